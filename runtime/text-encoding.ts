@@ -16,3 +16,6 @@ export function decodeEightBit(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
   return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (byte) => windowsLetters.charAt(byte.charCodeAt(0) - 0x80));
 }
+
+/** One UTF-16 code unit as JSON may write any. */
+export const unicodeEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;

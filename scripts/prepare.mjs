@@ -21,6 +21,8 @@ if (isLinkedOver) {
 if (!existsSync("node_modules/typescript")) npmHere("ci --include=dev");
 run("tsc");
 run("tsc -p dashboard");
+run("node scripts/build-kernels.mjs");
+run("node scripts/bundle.mjs");
 if (isLinkedOver) {
   npmHere("prune --omit=dev --include=prod");
   rmSync(join(installed, "node_modules"), { recursive: true, force: true, maxRetries: 10 });

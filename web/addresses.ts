@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import { LRUCache } from "lru-cache";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -30,13 +31,16 @@ export function addressGuard(allowedRanges: readonly string[]): (address: string
   const ranges = allowedRanges.map((range) => ipaddr.parseCIDR(range));
   const isAllowed = (address: Address) =>
     ranges.some((range) => range[0].kind() === address.kind() && address.match(range));
-  return (text) => {
+  const mayReach = (text: string) => {
     // ipaddr.js reads the compatible form, `::10.0.0.1`, as the mapped one, but a socket takes it to another place.
     if (!ipaddr.isValid(text) || /^::\d+\./.test(text)) return false;
     const address = ipaddr.parse(text);
     const destination = destinationOf(address);
     return isPublic(destination) || isAllowed(destination) || isAllowed(address);
   };
+  // Each of a host's orders asks again.
+  const verdicts = new LRUCache<string, boolean>({ max: 4096, memoMethod: mayReach });
+  return (text) => verdicts.memo(text);
 }
 
 /** A URL's hostname as sockets and `isIP` take it. */

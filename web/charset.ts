@@ -1,15 +1,30 @@
 // Charsets are named as the Encoding Standard names them, in lower case.
 import { isAscii, isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
-import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { decodeUtf8 } from "./utf8.js";
 
 const require = createRequire(import.meta.url);
 const fallback = "windows-1252";
+const marks = [
+  ["utf-8", [0xef, 0xbb, 0xbf]],
+  ["utf-16le", [0xff, 0xfe]],
+  ["utf-16be", [0xfe, 0xff]],
+] as const;
+
+let library: typeof import("@exodus/bytes/encoding.js") | undefined;
+
+/** It is slow to load, and many a crawl meets nothing but UTF-8. */
+function encodings(): NonNullable<typeof library> {
+  library ??= require("@exodus/bytes/encoding.js") as NonNullable<typeof library>;
+  return library;
+}
+
+const charsetOfLabel = (label: string) => (/^utf-8$/i.test(label) ? "utf-8" : encodings().normalizeEncoding(label));
+const charsetOfMark = (body: Buffer) =>
+  marks.find(([, mark]) => mark.every((byte, at) => body[at] === byte))?.[0] ?? null;
 
 /** What the byte order mark or else the header says. Nothing in the document overrules it. */
 export function certainCharset(body: Buffer, headerLabel: string | null): string | null {
-  return getBOMEncoding(body) ?? (headerLabel === null ? null : normalizeEncoding(headerLabel)) ?? wideXmlCharset(body);
+  return charsetOfMark(body) ?? (headerLabel === null ? null : charsetOfLabel(headerLabel)) ?? wideXmlCharset(body);
 }
 
 function wideXmlCharset(body: Buffer): string | null {
@@ -20,7 +35,7 @@ function wideXmlCharset(body: Buffer): string | null {
 
 /** The charset for a label inside a document. Since the label could be read as ASCII, it cannot mean UTF-16. */
 export function charsetOfInnerLabel(label: string | undefined): string | null {
-  const charset = label === undefined ? null : normalizeEncoding(label);
+  const charset = label === undefined ? null : charsetOfLabel(label);
   if (charset === "x-user-defined") return fallback;
   return charset?.startsWith("utf-16") ? "utf-8" : charset;
 }
@@ -57,7 +72,7 @@ export function detectCharset(body: Buffer): string {
   if (likelyCharset(body) === "utf-8") return "utf-8";
   const sample = sampleOf(body);
   const { analyse }: typeof import("chardet") = require("chardet");
-  const charsets = analyse(sample).flatMap(({ name }) => normalizeEncoding(name) ?? []);
+  const charsets = analyse(sample).flatMap(({ name }) => charsetOfLabel(name) ?? []);
   return charsets.find((charset) => fits(sample, charset)) ?? fallback;
 }
 
@@ -90,5 +105,6 @@ function fits(sample: Buffer, charset: string): boolean {
 
 /** Decodes as a browser does: the byte order mark is dropped, and bad bytes become U+FFFD. */
 export function decodeText(body: Buffer, charset: string): string {
-  return charset === "utf-8" && getBOMEncoding(body) === null ? decodeUtf8(body) : legacyHookDecode(body, charset);
+  if (charset === "utf-8" && charsetOfMark(body) === null) return body.toString();
+  return charset === fallback && isAscii(body) ? body.toString("latin1") : encodings().legacyHookDecode(body, charset);
 }

@@ -5,32 +5,47 @@
 //   9 to 20  three bands, each a hash of three minima
 //   21 to 24 the number of words
 //   25 on    a byte of each bin's minimum, or 0 for an empty bin
-import { WordReader } from "./word-codes.js";
+import { type Address, Kernel } from "../runtime/kernel.js";
+import { MinHash } from "./fingerprint-terms.js";
+import { wordCodeOf } from "./word-codes.js";
 
 const version = 1;
-const binCount = 128;
+const { binCount, empty, stretchChars } = MinHash;
 const bandCount = 3;
 const bandWidth = 3;
 const bandsAt = 9;
 const wordCountAt = bandsAt + 4 * bandCount;
 const binsAt = wordCountAt + 4;
-const empty = 0x7fffffff;
 /** With fewer different runs, a few words in common would pass for a copy. */
 const filledBinsMin = 16;
 
 /** Texts at least this similar are copies. One word changed in 200 gives 0.96, and half of a text 0.5. */
 export const copySimilarityMin = 0.8;
 
-const minima = new Int32Array(binCount);
+/** See kernels/fingerprint.ts. */
+interface Exports {
+  stretch: Address;
+  minima: Address;
+  begin(): void;
+  readStretch(chars: number): void;
+  finish(): number;
+  secondHash(): number;
+  mix(value: number): number;
+}
+
+let kernel: Kernel<Exports> | undefined;
 
 /** Null for next to no text. Case, accents, punctuation, spacing and the way of writing Chinese do not count. */
 export function fingerprintOf(text: string): Buffer | null {
-  const { smallestAgain, wordCount } = fillBins(text);
+  kernel ??= new Kernel("fingerprint", { fingerprint: { codeOf: wordCodeOf } });
+  const { minima, secondHash, mix } = kernel.exports;
+  const wordCount = fillBins(kernel, text);
+  const minimaAt = minima.value >> 2;
   const fingerprint = Buffer.allocUnsafe(binsAt + binCount);
   const groups = new Array<number>(bandCount * bandWidth).fill(empty);
   let filledCount = 0;
   for (let bin = 0; bin < binCount; bin++) {
-    const minimum = minima[bin] as number;
+    const minimum = kernel.numbers[minimaAt + bin] as number;
     fingerprint[binsAt + bin] = minimum === empty ? 0 : 1 + ((minimum >>> 7) % 255);
     if (minimum !== empty) filledCount++;
     groups[bin % groups.length] = Math.min(groups[bin % groups.length] ?? empty, minimum);
@@ -38,7 +53,7 @@ export function fingerprintOf(text: string): Buffer | null {
   if (filledCount < filledBinsMin) return null;
   fingerprint[0] = version;
   fingerprint.writeInt32BE(Math.min(...groups), 1);
-  fingerprint.writeInt32BE(smallestAgain, 5);
+  fingerprint.writeInt32BE(secondHash(), 5);
   fingerprint.writeUInt32BE(wordCount, wordCountAt);
   for (let band = 0; band < bandCount; band++) {
     const members = groups.slice(band * bandWidth, (band + 1) * bandWidth);
@@ -50,37 +65,17 @@ export function fingerprintOf(text: string): Buffer | null {
   return fingerprint;
 }
 
-/** Gives a second hash of the smallest run. The first has many leading zeros, so unrelated texts would share it. */
-function fillBins(text: string): { smallestAgain: number; wordCount: number } {
-  minima.fill(empty);
-  let [first, second, third, wordCount, smallest, smallestAgain] = [0, 0, 0, 0, empty, 0];
-  for (const reader = new WordReader(text); reader.fill(); ) {
-    const { hashes, count } = reader;
-    for (let index = 0; index < count; index++) {
-      const word = hashes[index] as number;
-      if (++wordCount >= 4) {
-        const before = Math.imul(third, 0x9e3779b1) + Math.imul(second, 0x7feb352d) + Math.imul(first, 0x846ca68b);
-        const hash = mix((word + before) | 0) >>> 1;
-        const bin = hash & (binCount - 1);
-        minima[bin] = Math.min(minima[bin] as number, hash);
-        if (hash < smallest) {
-          smallest = hash;
-          smallestAgain = mix(mix(mix(mix(first) ^ second) ^ third) ^ word);
-        }
-      }
-      first = second;
-      second = third;
-      third = mix(word);
-    }
+/** Returns the number of words. */
+function fillBins({ exports, bytes }: Kernel<Exports>, text: string): number {
+  const address = exports.stretch.value;
+  exports.begin();
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = Math.min(start + stretchChars, text.length);
+    if (end < text.length && (text.charCodeAt(end - 1) & 0xfc00) === 0xd800) end--;
+    bytes.write(text.slice(start, end), address, "utf16le");
+    exports.readStretch(end - start);
   }
-  return { smallestAgain, wordCount };
-}
-
-/** MurmurHash3's last step. */
-function mix(value: number): number {
-  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
+  return exports.finish();
 }
 
 /** An estimate of the share of their runs that two texts have in common (Jaccard's index), from 0 to 1. */

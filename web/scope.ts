@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { LRUCache } from "lru-cache";
 import type { ScopeKind, SeedContext } from "../schemas/urls.js";
 import { authorityOf, hostOf, keyOf, originOf, pathOf } from "./url.js";
 
@@ -10,13 +11,27 @@ export interface Scope {
 
 /** The URLs that links from a seed may lead to. `byDefault` is scope.kind, which the seed's own scope replaces. */
 export function scopeOf(seed: SeedContext, byDefault: ScopeKind): Scope {
-  const own = scopes[seed.scope ?? byDefault](seed.url);
+  const own = scopeOfKind(seed.scope ?? byDefault, seed.url);
   if (seed.landing === null) return own;
-  const landing = scopes.prefix(seed.landing);
+  const landing = scopeOfKind("prefix", seed.landing);
   return {
     contains: (url) => own.contains(url) || landing.contains(url),
     description: `${own.description} and ${landing.description}`,
   };
+}
+
+/** By the seed's URL. Every link is judged by one, and a page's links all by the same. */
+const recentScopes = new LRUCache<string, { kind: ScopeKind; scope: Scope }>({
+  maxSize: 1024 * 1024,
+  sizeCalculation: (_, url) => 500 + url.length,
+});
+
+function scopeOfKind(kind: ScopeKind, seedUrl: string): Scope {
+  const recent = recentScopes.get(seedUrl);
+  if (recent?.kind === kind) return recent.scope;
+  const scope = scopes[kind](seedUrl);
+  recentScopes.set(seedUrl, { kind, scope });
+  return scope;
 }
 
 /** A sitemap or feed stands for its whole host. */

@@ -30,7 +30,11 @@ function hostKey(hostname: string): string {
     .join(",");
 }
 
+/** It has no escapes, dot segments, empty segments or sessions, and no slash at its end. */
+const plainPath = /^(?:\/[\w~-][\w.~,=+-]*)+$/;
+
 function pathKey(pathname: string): string {
+  if (plainPath.test(pathname)) return pathname.toLowerCase();
   const segments: string[] = [];
   for (const segment of unescaped(pathname).split("/").slice(1)) {
     if (segment === ".." && segments.length > 0) segments.pop();

@@ -40,9 +40,7 @@ export function urlResolver(base: string, encoding: string | null): (href: strin
       folder = resolveUrl(way, base);
       folders.set(way, folder);
     }
-    if (folder === null) return null;
-    // A joined string would keep the page alive, and take two bytes a character if the page does.
-    return Buffer.from(folder + plain[2], "latin1").toString("latin1");
+    return folder === null ? null : folder + plain[2];
   };
 }
 

@@ -20,6 +20,7 @@ import { readDocument } from "./document.js";
 import { containerOf, isDocumentType } from "./files/formats.js";
 import { addHeaderLinks } from "./header-links.js";
 import { headerValues } from "./headers.js";
+import { release } from "./html/page-kernel.js";
 import { addPageUsage, responseUsage } from "./labels/usage.js";
 import { Cuts } from "./limits.js";
 import { LinkList } from "./link-list.js";
@@ -130,7 +131,7 @@ async function readBody(
   if (analysis.enabled) for (const link of page.links) link.role ??= "navigation";
   // A plug-in that ran out of time may still be reading the model.
   if (additions) await additions.addFields(document);
-  else document?.model?.units.release();
+  else if (document?.model) release(document.model);
   if (cuts.isAny) page.truncated ??= "length";
   const directives = [...headerValues(exchange, "x-robots-tag"), ...(document?.robotsDirectives ?? [])];
   parsed.followsLinks = parsed.target.purpose !== "asset" && exchange.status < 400 && mayFollow(directives, options);

@@ -24,7 +24,7 @@ export const inThreadParsers = {
 } satisfies Parsers;
 
 const threadsMax = 16;
-const early = { bodyBytesMax: 256 * 1024, countBeforeThread: 8, countMax: 64 };
+const early = { bodyBytesMax: 256 * 1024, countMax: 8 };
 
 /** The process's worker threads. The first few small pages need not wait for one, and a tiny crawl starts none. */
 export const parserPool: Resource<Parsers> = {
@@ -32,7 +32,8 @@ export const parserPool: Resource<Parsers> = {
     // The other services keep one core busy, and each further thread has to compile the same code for itself.
     const cores = parsesOnly ? usableCores() : Math.max(usableCores() - 1, 1);
     const pool = new ThreadPool({
-      script: new URL("./pool/worker.js", import.meta.url),
+      // It is pool/worker.ts, as the build joins it with its modules.
+      script: new URL("../../bundle/parser-thread.js", import.meta.url),
       threadsMax: Math.min(cores, threadsMax),
       documentMsMax: 60_000,
       heapMiBMax: 1024,
@@ -42,7 +43,7 @@ export const parserPool: Resource<Parsers> = {
       async parse(capture, options, isWanted) {
         if (earlyCount >= early.countMax || pool.hasReadyThread || options.additions || !isPlain(capture))
           return pool.parse(capture, options, isWanted);
-        if (++earlyCount > early.countBeforeThread) pool.warmUp();
+        earlyCount++;
         const bodyBytesMax = Math.min(options.bodyBytesMax, early.bodyBytesMax);
         const result = await inThreadParsers.parse(capture, { ...options, bodyBytesMax, leavesFiles: true });
         return result.parsed.page.truncated === "length" ? pool.parse(capture, options, isWanted) : result;

@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../../runtime/text-encoding.js";
 import type { Capture, Exchange } from "../../schemas/fetches.js";
 import type { Original } from "../../schemas/tables/store.js";
 import { cdxjLine } from "../../web/cdxj.js";
@@ -102,7 +103,7 @@ function asciiJson(json: string): string {
   return json
     .replace(/[\t\r\n]/g, " ")
     .trim()
-    .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    .replace(/[^ -~]/g, unicodeEscape);
 }
 
 /** "unk" is what indexes say for an unknown type. */

@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import {
   certainCharset,
   decodeText,
@@ -15,17 +16,24 @@ import { readHtml } from "./read-html.js";
 /** Reads a page in the charset that a browser would choose. As there, a late meta element makes it start again. */
 export function decodeHtml(body: Buffer, type: ContentType, cuts: Cuts): { model: PageModel; charset: string } {
   const isXml = type.mediaType === "application/xhtml+xml";
-  // Browsers show no NUL, and many databases refuse one. Bytes are far quicker to search for it than a two-byte string.
-  const sourceIn = (charset: string) =>
-    body.includes(0) ? decodeText(body, charset).replace(/\0+/g, "") : decodeText(body, charset);
   const certain = certainCharset(body, type.charsetLabel) ?? (isXml ? xmlCharset(body) : null);
-  if (certain !== null) return { model: readHtml(sourceIn(certain), cuts, isXml), charset: certain };
+  if (certain !== null) return { model: readHtml(sourceOf(body, certain), cuts, isXml), charset: certain };
 
   const declared = prescannedCharset(body) ?? xmlCharset(body);
   // This charset turns the whole page into one U+FFFD, which would hide a real meta element.
   const tentative = declared === null || declared === "replacement" ? likelyCharset(body) : declared;
-  const model = readHtml(sourceIn(tentative), cuts, isXml);
+  const model = readHtml(sourceOf(body, tentative), cuts, isXml);
   const charset = metaCharset(model) ?? declared ?? detectCharset(body);
-  const source = charset === tentative ? model.source : sourceIn(charset);
-  return { model: source === model.source ? model : readHtml(source, cuts, isXml), charset };
+  const isSame = charset === tentative || isSameSource(sourceOf(body, charset), sourceOf(body, tentative));
+  return { model: isSame ? model : readHtml(sourceOf(body, charset), cuts, isXml), charset };
+}
+
+const isSameSource = (one: string | Buffer, other: string | Buffer) => one === other || `${one}` === `${other}`;
+
+/** The body itself if it is the text in UTF-8, as most are. Browsers show no NUL, and many databases refuse one. */
+function sourceOf(body: Buffer, charset: string): string | Buffer {
+  if (body.includes(0)) return decodeText(body, charset).replace(/\0+/g, "");
+  const mayHaveMark = body[0] === 0xef;
+  const isItself = charset === "utf-8" ? !mayHaveMark && isUtf8(body) : charset === "windows-1252" && isAscii(body);
+  return isItself ? body : decodeText(body, charset);
 }

@@ -5,8 +5,9 @@ import type { Cuts } from "../limits.js";
 import type { LinkList } from "../link-list.js";
 import { addRelatedPages, linkElementOf } from "./link-elements.js";
 import { metaContents } from "./meta.js";
-import { Context, type Element, type PageModel } from "./model.js";
+import type { Element, PageModel } from "./model.js";
 import { lineOf, oneLine } from "./text.js";
+import { Context } from "./vocabulary.js";
 
 /** One mention of a link. */
 export interface Anchor {

@@ -1,7 +1,9 @@
 // What a page says of itself in meta and link elements, JSON-LD and microdata, gathered in one walk.
+
 import type { Cuts } from "../limits.js";
-import { Context, type Element, type PageModel } from "./model.js";
+import type { Element, PageModel } from "./model.js";
 import { oneLine, titleOf } from "./text.js";
+import { Context } from "./vocabulary.js";
 
 type JsonObject = Record<string, unknown>;
 

@@ -1,24 +1,10 @@
 // A page as two flat lists in document order: its elements, and its runs of text. Both point into the source, so an
 // attribute or a script that nobody asks for is never copied or decoded.
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
-import { CodeUnits, type SpanCache } from "./code-units.js";
-import { type ListedTag, Trait } from "./tags.js";
-
-/** What an element has from itself or an ancestor, as bits. */
-export const Context = {
-  /** In a script, a style, a title or the like. */
-  unrendered: 1 << 0,
-  /** Kept from view by `hidden`, an inline style, `noscript` or a closed dialog. */
-  hidden: 1 << 1,
-  /** In a template, where nothing has any effect. */
-  inert: 1 << 2,
-  preformatted: 1 << 3,
-  /** In SVG or MathML. */
-  foreign: 1 << 4,
-} as const;
-
-/** What parts a run from the one before it. A larger gap takes in a smaller. */
-export const Gap = { none: 0, space: 1, cell: 2, line: 3 } as const;
+import { type CodeUnits, textIn } from "./code-units.js";
+import type { ListedTag } from "./tags.js";
+import type { ValueCache } from "./value-cache.js";
+import { AttributeColumn, Context, Hashed, Trait } from "./vocabulary.js";
 
 export interface Element {
   /** Its place in `elements`. A parent comes before its children. */
@@ -33,9 +19,10 @@ export interface Element {
   readonly parent: Element | null;
   /** The runs inside it are `runs[runStart]` up to `runs[runEnd]`. */
   readonly runStart: number;
-  runEnd: number;
-  attributeStart: number;
-  attributeEnd: number;
+  readonly runEnd: number;
+  /** Its rows in the table of attributes. */
+  readonly attributeStart: number;
+  readonly attributeEnd: number;
 }
 
 /** Text with no tag in it. A `br` has an empty one. White space at the start of a line or cell has none. */
@@ -46,44 +33,71 @@ export interface Run {
   readonly gap: number;
   /** It has an `&` that may begin a character reference. */
   readonly isEncoded: boolean;
+  /** Its characters as written, without white space. One of Chinese, Japanese or Korean counts as three. */
+  readonly size: number;
+  /** The same with the white space between them. Neither is measured for a script or a style. */
+  readonly extent: number;
+  /** Its last character that is not white space. */
+  readonly lastCode: number;
 }
 
-type Attributes = Pick<Element, "attributeStart" | "attributeEnd">;
-
 export class PageModel {
-  /** The source again, for loops over its characters. */
-  readonly units: CodeUnits;
-  readonly elements: Element[] = [];
-  readonly runs: Run[] = [];
-  /** Four offsets for each attribute: the start and end of its name, and of its value. */
-  readonly attributeSpans: number[] = [];
   private byTag: Record<ListedTag, Element[]> | undefined;
 
-  constructor(readonly source: string) {
-    this.units = CodeUnits.of(source);
+  constructor(
+    readonly units: CodeUnits,
+    /** Of the source. */
+    readonly length: number,
+    readonly elements: readonly Element[],
+    readonly runs: readonly Run[],
+    /** Rows of `AttributeColumn`. */
+    private readonly attributes: Int32Array,
+  ) {}
+
+  /** A part of the source, as it is written. */
+  slice(start = 0, end = this.length): string {
+    return textIn(this.units.bytes, 2 * start, 2 * Math.min(end, this.length));
   }
 
   /** The decoded value of an attribute, whose name is given in lower case: `model.attribute(element, "class")`. */
-  attribute(element: Attributes, name: string): string | undefined {
-    const at = this.placeOf(element, name);
-    if (at < 0) return undefined;
-    return decodedValue(this.source.slice(this.attributeSpans[at + 2], this.attributeSpans[at + 3]));
+  attribute(element: Element, name: string): string | undefined {
+    const row = this.rowOf(element, name);
+    return row < 0 ? undefined : this.valueIn(row);
   }
 
-  has(element: Attributes, name: string): boolean {
-    return this.placeOf(element, name) >= 0;
+  has(element: Element, name: string): boolean {
+    return this.rowOf(element, name) >= 0;
   }
 
-  /** What the cache makes of an attribute's value as it is written. */
-  lookUp<Value>(element: Attributes, name: string, cache: SpanCache<Value>): Value | undefined {
-    const at = this.placeOf(element, name);
-    if (at < 0) return undefined;
-    return cache.get(this.units, this.attributeSpans[at + 2] as number, this.attributeSpans[at + 3] as number);
+  /** The first character of an attribute's value as it is written, which costs no string. NaN if it is empty. */
+  firstCodeOf(element: Element, name: string): number | undefined {
+    const row = this.rowOf(element, name);
+    if (row < 0) return undefined;
+    const start = this.attributes[row + AttributeColumn.valueStart] as number;
+    return start === this.attributes[row + AttributeColumn.valueEnd] ? Number.NaN : this.units.codes[start];
+  }
+
+  /** What the cache makes of an attribute's decoded value. */
+  lookUp<Value>(element: Element, name: string, cache: ValueCache<Value>): Value | undefined {
+    const row = this.rowOf(element, name);
+    if (row < 0) return undefined;
+    const { attributes } = this;
+    const chars =
+      (attributes[row + AttributeColumn.valueEnd] as number) - (attributes[row + AttributeColumn.valueStart] as number);
+    if (chars > Hashed.charsMax) return cache.compute(this.valueIn(row));
+    const lowHash = attributes[row + AttributeColumn.lowHash] as number;
+    const highHash = attributes[row + AttributeColumn.highHash] as number;
+    return cache.get(lowHash, highHash) ?? cache.add(lowHash, highHash, this.valueIn(row));
+  }
+
+  /** Where in the source the element's attributes begin, if it has any. */
+  placeOf({ attributeStart }: Element): number {
+    return this.attributes[attributeStart * AttributeColumn.count + AttributeColumn.nameStart] ?? 0;
   }
 
   /** The run's text, with character references decoded and white space as written. `end` can end it early. */
   text(run: Run, end = run.end): string {
-    const text = this.source.slice(run.start, end);
+    const text = this.slice(run.start, end);
     return run.isEncoded ? decodeHTML(text) : text;
   }
 
@@ -100,14 +114,22 @@ export class PageModel {
     return this.byTag[tag];
   }
 
-  /** In `attributeSpans`, or -1. */
-  private placeOf({ attributeStart, attributeEnd }: Attributes, name: string): number {
-    const spans = this.attributeSpans;
-    for (let at = attributeStart; at < attributeEnd; at += 4) {
-      const start = spans[at] as number;
-      if (spans[at + 1] === start + name.length && hasNameAt(this.units.codes, start, name)) return at;
+  /** Where the attribute's row begins, or -1. */
+  private rowOf({ attributeStart, attributeEnd }: Element, name: string): number {
+    const { attributes } = this;
+    for (let index = attributeStart; index < attributeEnd; index++) {
+      const row = index * AttributeColumn.count;
+      if (attributes[row + AttributeColumn.nameLength] !== name.length) continue;
+      if (hasNameAt(this.units.codes, attributes[row + AttributeColumn.nameStart] as number, name)) return row;
     }
     return -1;
+  }
+
+  private valueIn(row: number): string {
+    const { attributes } = this;
+    return decodedValue(
+      this.slice(attributes[row + AttributeColumn.valueStart], attributes[row + AttributeColumn.valueEnd]),
+    );
   }
 }
 

@@ -1,32 +1,4 @@
-/** What the HTML Standard says of a tag, as bits. */
-export const Trait = {
-  /** Has no content and no end tag. */
-  empty: 1 << 0,
-  /** Stands on lines of its own. */
-  block: 1 << 1,
-  cell: 1 << 2,
-  /** Holds text up to its end tag, with no markup. */
-  rawText: 1 << 3,
-  /** Its text has no character references either. */
-  literal: 1 << 4,
-  /** Its content is not text for a reader. */
-  unrendered: 1 << 5,
-  preformatted: 1 << 6,
-  endsParagraph: 1 << 7,
-  /** End tags inside it do not reach elements outside it. */
-  scope: 1 << 8,
-  /** Is ended by its end tag even when a block has begun inside it. */
-  formatting: 1 << 9,
-  heading: 1 << 10,
-  tablePart: 1 << 11,
-  foreign: 1 << 12,
-  /** Holds HTML again, inside SVG or MathML. */
-  integration: 1 << 13,
-  /** Is drawn as a box within a line, so words do not run on across its edges. */
-  box: 1 << 14,
-  /** The model can list the elements that have it. */
-  listed: 1 << 15,
-} as const;
+import { Trait } from "./vocabulary.js";
 
 export type ListedTag = "base" | "figcaption" | "link" | "meta" | "title";
 
@@ -55,7 +27,11 @@ const tagsWith: Record<keyof typeof Trait, string> = {
   listed: "base figcaption link meta title",
 };
 
-export const traitsByTag = new Map<string, number>();
+/** The kernel knows these by number, which saves making a name for each page. */
+const commonTags = `abbr acronym audio cite circle g head html kbd label mark noscript path picture rt samp span sub sup time
+  use var video`;
+
+export const traitsByTag = new Map(commonTags.split(/\s+/).map((tag) => [tag, 0]));
 for (const [trait, tags] of Object.entries(tagsWith)) {
   for (const tag of tags.split(/\s+/)) {
     traitsByTag.set(tag, (traitsByTag.get(tag) ?? 0) | Trait[trait as keyof typeof Trait]);

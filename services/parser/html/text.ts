@@ -1,10 +1,9 @@
 import { type Cuts, limits } from "../limits.js";
-import { CodeUnits } from "./code-units.js";
-import { Context, type Element, Gap, type PageModel, type Run } from "./model.js";
-import { TextWriter } from "./text-writer.js";
+import { textIn } from "./code-units.js";
+import type { Element, PageModel, Run } from "./model.js";
+import { pageKernel } from "./page-kernel.js";
+import { Context, Gap } from "./vocabulary.js";
 
-const sharedWriter = new TextWriter();
-const lineBreak = Uint16Array.of(10);
 const untidySpace = /[\t\n\f\r][ \t\n\f\r]*| [ \t\n\f\r]+/g;
 
 /** All that a reader sees: a line for each block, a tab between cells, and preformatted text as written. */
@@ -15,33 +14,33 @@ export function visibleText(model: PageModel, cuts: Cuts): string {
 
 /** The text of the runs that `isWanted` picks. The gaps of the others still count. */
 export function layOut(model: PageModel, runs: readonly Run[], isWanted: (run: Run) => boolean, cuts: Cuts): string {
-  const writer = sharedWriter.clear();
-  for (let at = 0; at < runs.length && writer.length <= limits.textCharsMax; at++) {
+  const kernel = pageKernel().hold(model);
+  const { beginText, widenGap, writeWords, writePreformatted, writeLineBreak } = kernel.exports;
+  const textAt = kernel.roomAt;
+  let textEnd = textAt;
+  let gap: number = Gap.none;
+  beginText(textAt);
+  for (let at = 0; at < runs.length && textEnd - textAt <= 2 * limits.textCharsMax; at++) {
     const run = runs[at] as Run;
-    writer.widenGap(run.gap);
+    gap = Math.max(gap, run.gap);
     if (!isWanted(run)) continue;
+    const isPreformatted = run.element.context & Context.preformatted;
+    const isBreak = run.element.tag === "br";
+    if (isBreak && !isPreformatted) gap = Gap.line;
+    if (gap !== Gap.none) widenGap(gap);
+    gap = Gap.none;
+    let { start, end } = run;
+    const roomEnd = textEnd + 2 * (end - start + 10);
+    kernel.reserveRoom(roomEnd);
     if (run.isEncoded) {
-      const text = model.text(run);
-      const units = CodeUnits.of(text);
-      write(writer, run, units.codes, 0, text.length);
-      units.release();
-    } else write(writer, run, model.units.codes, run.start, run.end);
+      // No reference is shorter than what it stands for.
+      start = kernel.placeOf(roomEnd);
+      end = start + kernel.put(model.text(run), roomEnd);
+    }
+    if (!isPreformatted) textEnd = writeWords(start, end);
+    else textEnd = isBreak ? writeLineBreak() : writePreformatted(start, end, Number(run.gap === Gap.line));
   }
-  return cuts.text(writer.take(), limits.textCharsMax).trimEnd();
-}
-
-function write(writer: TextWriter, { element, gap }: Run, codes: Uint16Array, start: number, end: number): void {
-  if (!(element.context & Context.preformatted)) {
-    if (element.tag === "br") writer.widenGap(Gap.line);
-    else writer.writeWords(codes, start, end);
-  } else if (element.tag === "br") writer.writePreformatted(lineBreak, 0, 1);
-  else {
-    // The line break right after `<pre>` is not part of the text.
-    let first = start;
-    if (gap === Gap.line && codes[first] === 13) first++;
-    if (gap === Gap.line && codes[first] === 10) first++;
-    writer.writePreformatted(codes, first, end);
-  }
+  return cuts.text(textIn(kernel.bytes, textAt, textEnd), limits.textCharsMax).trimEnd();
 }
 
 export function oneLine(text: string): string {

@@ -1,8 +1,10 @@
 // A notice (an error, a login form, a challenge) says what it is and little else. So every rule here asks both what the
 // page says and how much text it has of its own, which is what keeps an article on the same subject apart.
+
 import type { PageKind } from "../../../schemas/labels.js";
 import type { AnalysedHtml } from "../html/analyse-html.js";
-import { Context, type Element } from "../html/model.js";
+import type { Element } from "../html/model.js";
+import { Context } from "../html/vocabulary.js";
 import { hasCaptcha, hasChallengeMark } from "./challenges.js";
 import { type Outline, Place, textStart, unseen } from "./outline.js";
 import * as phrases from "./phrases.js";
@@ -54,9 +56,9 @@ function noticeOf(page: AnalysedHtml, outline: Outline, status: number): Notice 
 }
 
 function isChallenge({ page, outline, status, ownChars, headlines, text, fields }: Notice): boolean {
-  const { source } = page.model;
   const isAlone = outline.visibleChars < ownChars + chars.remark;
   if (!isAlone && status < 400 && ownChars > chars.remark) return false;
+  const source = page.model.slice();
   const isBare = outline.visibleChars < chars.bare && (status >= 400 || headlines.length === 0);
   if (hasChallengeMark(source, text, isBare)) return true;
   // A form that asks for more is a contact or login form, with a captcha as its guard.

@@ -1,9 +1,10 @@
 // What the labels need to know of a page, from one walk over its elements and one over its runs.
+
 import type { AnalysedHtml } from "../html/analyse-html.js";
-import { SpanCache } from "../html/code-units.js";
-import { Context, decodedValue, type Element, Gap, type PageModel } from "../html/model.js";
-import { Trait } from "../html/tags.js";
+import type { Element, PageModel, Run } from "../html/model.js";
 import { oneLine } from "../html/text.js";
+import { ValueCache } from "../html/value-cache.js";
+import { Context, Gap, Trait } from "../html/vocabulary.js";
 
 /** Where an element stands, as bits. */
 export const Place = { link: 1, furniture: 2, code: 4, heading: 8, control: 16 } as const;
@@ -36,6 +37,7 @@ export interface Outline {
   hasOuterStyles: boolean;
 }
 
+const numberSign = 35;
 const headingsMax = 3;
 const paragraphCharsMin = 100;
 const furnitureName =
@@ -80,8 +82,8 @@ function visit(outline: Outline, model: PageModel, element: Element, place: numb
   }
   switch (element.tag) {
     case "a": {
-      const href = model.attribute(element, "href");
-      if (href === undefined || href.startsWith("#")) return place;
+      const first = model.firstCodeOf(element, "href");
+      if (first === undefined || first === numberSign) return place;
       if (isOwn) outline.links++;
       if (isOwn && place & Place.heading) outline.linkedHeadings++;
       return place | Place.link;
@@ -124,7 +126,7 @@ function visit(outline: Outline, model: PageModel, element: Element, place: numb
   return place;
 }
 
-const namesFurniture = new SpanCache((written) => furnitureName.test(decodedValue(written)));
+const namesFurniture = new ValueCache((names) => furnitureName.test(names));
 
 function isNamedFurniture(model: PageModel, element: Element): boolean {
   if (element.attributeEnd === element.attributeStart) return false;
@@ -132,7 +134,7 @@ function isNamedFurniture(model: PageModel, element: Element): boolean {
   return isNamed("class") || isNamed("id") || isNamed("role");
 }
 
-function measure(outline: Outline, { runs, units }: PageModel): void {
+function measure(outline: Outline, { runs }: PageModel): void {
   let [index, total, plain, linked, code, passage] = [0, 0, 0, 0, 0, 0];
   const endLine = () => {
     if (plain - code >= paragraphCharsMin) outline.proseChars += plain - code;
@@ -144,12 +146,12 @@ function measure(outline: Outline, { runs, units }: PageModel): void {
     outline.hasCode ||= code > 0;
     plain = linked = code = 0;
   };
-  for (const { element, start, end, gap } of runs) {
+  for (const { element, start, end, gap, extent } of runs) {
     const place = outline.places[element.index] ?? 0;
     // In a preformatted listing, each link begins a row.
     const startsRow = element.context & Context.preformatted && place & Place.link;
     if (gap === Gap.line || start === end || startsRow) endLine();
-    const chars = element.context & (Context.unrendered | Context.inert) ? 0 : trimmedLength(units.codes, start, end);
+    const chars = element.context & (Context.unrendered | Context.inert) ? 0 : extent;
     total += chars;
     outline.charsBefore[++index] = total;
     if (element.context & Context.hidden) continue;
@@ -160,19 +162,6 @@ function measure(outline: Outline, { runs, units }: PageModel): void {
     if ((place & (Place.link | Place.code)) === Place.code) code += chars;
   }
   endLine();
-}
-
-/** A Chinese, Japanese or Korean character says about as much as three letters, and counts so. */
-function trimmedLength(codes: Uint16Array, from: number, to: number): number {
-  let start = from;
-  let end = to;
-  while (start < end && (codes[start] as number) <= 32) start++;
-  while (end > start && (codes[end - 1] as number) <= 32) end--;
-  return end > start && isIdeograph(codes[(start + end) >> 1] as number) ? 3 * (end - start) : end - start;
-}
-
-export function isIdeograph(code: number): boolean {
-  return code >= 0x3040 && code <= 0xd7af;
 }
 
 /** The start of an element's text, on one line. */
@@ -191,8 +180,7 @@ export function textStart(
   return oneLine(text).slice(0, charsMax);
 }
 
-/** The content of a script or style element. */
-export function rawText({ runs, source }: PageModel, { runStart, runEnd }: Element): string {
-  const run = runStart < runEnd ? runs[runStart] : undefined;
-  return run ? source.slice(run.start, run.end) : "";
+/** The content of a script or style element, unless it is empty. */
+export function rawRunOf({ runs }: PageModel, { runStart, runEnd }: Element): Run | undefined {
+  return runStart < runEnd ? runs[runStart] : undefined;
 }

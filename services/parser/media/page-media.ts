@@ -2,8 +2,9 @@ import type { Media } from "../../../schemas/media.js";
 import { urlResolver } from "../../../web/url.js";
 import type { HtmlPage } from "../html/analyse-html.js";
 import { baseOf } from "../html/links.js";
-import { Context, type Element, type PageModel } from "../html/model.js";
+import type { Element, PageModel } from "../html/model.js";
 import { lineOf, oneLine } from "../html/text.js";
+import { Context } from "../html/vocabulary.js";
 import { Cuts } from "../limits.js";
 import { pixels } from "./fetched-media.js";
 

@@ -43,11 +43,6 @@ export class ThreadPool {
     });
   }
 
-  /** Starts the first thread before a job has to wait for it. */
-  warmUp(): void {
-    if (this.batches.size === 0 && !this.isClosed) this.startThread();
-  }
-
   async close(): Promise<void> {
     this.isClosed = true;
     const threads = [...this.batches.keys()];

@@ -47,7 +47,7 @@ function isSignpost(outline: Outline, line: Line): boolean {
   const last = outline.model.runs[line.runEnd - 1];
   if (!last) return true;
   const endsOutsideLink = line.endsSentence && !outline.isWithin(last.element, Within.link);
-  const isAddress = /^\s*(?:https?:|www\.)/.test(outline.model.source.slice(last.start, last.start + 12));
+  const isAddress = /^\s*(?:https?:|www\.)/.test(outline.model.slice(last.start, last.start + 12));
   return !endsOutsideLink && !isAddress && !isOwnAnchor(outline, line);
 }
 

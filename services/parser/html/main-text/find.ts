@@ -4,7 +4,7 @@
 // 4. Trim an article's core to its body. Widen any other to the whole of the page's own content.
 import type { Cuts } from "../../limits.js";
 import type { Metadata } from "../metadata.js";
-import type { Element, PageModel } from "../model.js";
+import type { Element, PageModel, Run } from "../model.js";
 import { layOut, visibleText } from "../text.js";
 import { articleLines } from "./article.js";
 import { findCore, isNoisy } from "./core.js";
@@ -13,7 +13,7 @@ import { findHeadline } from "./headline.js";
 import { Hint } from "./hints.js";
 import { findNoise } from "./noise.js";
 import { markOtherStories } from "./other-stories.js";
-import { holds, type Line, Outline, Sums, unseen } from "./outline.js";
+import { holds, type Line, Outline, unseen } from "./outline.js";
 import { wholeExtent } from "./whole.js";
 
 /** The main text, and its place in the model. */
@@ -113,16 +113,18 @@ function placeOf(
     if (line === lines[next]) next++;
     else includesRun.fill(0, line.runStart, line.runEnd);
   }
-  runs.forEach(({ element }, at) => {
-    if (noise[element.index]) includesRun[at] = 0;
-  });
-  const kept = new Sums(runs.length, (values) => values.set(includesRun));
+  const keptBefore = new Uint32Array(runs.length + 1);
+  for (let at = 0; at < runs.length; at++) {
+    if (noise[(runs[at] as Run).element.index]) includesRun[at] = 0;
+    keptBefore[at + 1] = (keptBefore[at] as number) + (includesRun[at] as number);
+  }
   const includes = new Uint8Array(elements.length);
   includes[root.index] = 1;
   for (const element of elements) {
     const { index, parent } = element;
     if (!parent || !includes[parent.index] || noise[index]) continue;
-    if (element.runStart === element.runEnd || kept.of(element) > 0) includes[index] = 1;
+    if (element.runStart === element.runEnd || keptBefore[element.runEnd] !== keptBefore[element.runStart])
+      includes[index] = 1;
   }
   return { includes, includesRun };
 }

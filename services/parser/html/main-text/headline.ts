@@ -1,7 +1,7 @@
 import type { Cuts } from "../../limits.js";
 import type { Element } from "../model.js";
-import { Trait } from "../tags.js";
 import { lineOf } from "../text.js";
+import { Trait } from "../vocabulary.js";
 import { Hint } from "./hints.js";
 import type { Outline } from "./outline.js";
 

@@ -1,8 +1,8 @@
 // What an element's tag, role, class and id say it is. These are the words of web authors at large, never of one site.
 
-import { SpanCache } from "../code-units.js";
-import { decodedValue, type Element, type PageModel } from "../model.js";
-import { Trait } from "../tags.js";
+import type { Element, PageModel } from "../model.js";
+import { ValueCache } from "../value-cache.js";
+import { Trait } from "../vocabulary.js";
 
 export const Hint = {
   /** Surely of the site and not of the page: a menu, a footer, a cookie notice. */
@@ -63,8 +63,8 @@ const shownWhenWide = /(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)/;
 
 const namesCharsMax = 400;
 /** A site repeats its classes on every page. */
-const ofNames = new SpanCache((written) => hintsOfNames(decodedValue(written)), 15);
-const isSectionClass = new SpanCache((written) => /^(?:ref)?sect|^chapter/.test(decodedValue(written)));
+const ofNames = new ValueCache(hintsOfNames, 15);
+const isSectionClass = new ValueCache((names) => /^(?:ref)?sect|^chapter/.test(names));
 
 export function hintsOf(model: PageModel, element: Element): number {
   const { tag } = element;

@@ -1,6 +1,7 @@
 // Which elements are no part of the main text, wherever it turns out to be.
+
 import type { Element } from "../model.js";
-import { Trait } from "../tags.js";
+import { Trait } from "../vocabulary.js";
 import type { Genre } from "./genre.js";
 import { Hint } from "./hints.js";
 import { holds, isProse, type Outline, type Sums, unseen, Within } from "./outline.js";

@@ -1,6 +1,7 @@
-// A page's visible lines, measured. Sums run along the runs, so what any element holds is one subtraction.
-import { Context, type Element, Gap, type PageModel, type Run } from "../model.js";
-import { Trait } from "../tags.js";
+// A page's visible lines, measured. Sums run along the lines, so what any element holds is one subtraction.
+
+import type { Element, PageModel, Run } from "../model.js";
+import { Context, Gap, Trait } from "../vocabulary.js";
 import { hintsOf } from "./hints.js";
 
 export const unseen = Context.unrendered | Context.hidden | Context.inert;
@@ -31,19 +32,17 @@ export interface Line extends Span {
   endsSentence: boolean;
 }
 
-/** A figure for each run, summed. */
+/** A figure for each line, summed. A line counts where it starts. */
 export class Sums {
-  private readonly before: Float64Array;
-
-  constructor(runCount: number, fill: (values: Float64Array) => void) {
-    const before = new Float64Array(runCount + 1);
-    fill(before.subarray(1));
-    for (let at = 1; at <= runCount; at++) before[at] = (before[at] as number) + (before[at - 1] as number);
-    this.before = before;
-  }
+  constructor(
+    private readonly before: readonly number[],
+    /** By run. */
+    private readonly linesBefore: Uint32Array,
+  ) {}
 
   of({ runStart, runEnd }: Span): number {
-    return (this.before[runEnd] as number) - (this.before[runStart] as number);
+    const { before, linesBefore } = this;
+    return (before[linesBefore[runEnd] as number] as number) - (before[linesBefore[runStart] as number] as number);
   }
 }
 
@@ -51,18 +50,17 @@ export class Outline {
   /** Bits of `Hint`, by element. */
   readonly hints: Uint16Array;
   readonly within: Uint8Array;
-  /** By run. */
-  readonly sizes: Uint32Array;
   readonly lines: Line[] = [];
   /** The visible blocks and cells that hold text. */
   readonly blocks: Element[] = [];
   readonly root: Element;
+  private readonly linesBefore: Uint32Array;
 
   constructor(readonly model: PageModel) {
     this.root = model.elements[0] as Element;
     this.hints = new Uint16Array(model.elements.length);
     this.within = new Uint8Array(model.elements.length);
-    this.sizes = new Uint32Array(model.runs.length);
+    this.linesBefore = new Uint32Array(model.runs.length + 1);
     this.readElements();
     this.readLines();
   }
@@ -77,9 +75,12 @@ export class Outline {
 
   /** Sums a figure of each line. */
   sums(figureOf: (line: Line) => number): Sums {
-    return new Sums(this.sizes.length, (values) => {
-      for (const line of this.lines) values[line.runStart] = figureOf(line);
-    });
+    const { lines } = this;
+    // A fraction makes it an array of doubles from the start, whatever the figures are.
+    const before = new Array<number>(lines.length + 1).fill(0.5);
+    before[0] = 0;
+    for (let at = 0; at < lines.length; at++) before[at + 1] = (before[at] as number) + figureOf(lines[at] as Line);
+    return new Sums(before, this.linesBefore);
   }
 
   private readElements(): void {
@@ -98,36 +99,28 @@ export class Outline {
 
   private readLines(): void {
     const { runs } = this.model;
-    const { codes } = this.model.units;
     let line: Line | null = null;
     for (let at = 0; at < runs.length; at++) {
-      const { element, start, end, gap } = runs[at] as Run;
+      const { element, gap, size, lastCode } = runs[at] as Run;
+      this.linesBefore[at] = this.lines.length;
       if (gap >= Gap.cell || (element.tag === "br" && !(element.context & Context.preformatted))) line = null;
-      if (element.context & unseen) continue;
-      let size = 0;
-      for (let offset = start; offset < end; offset++) {
-        const code = codes[offset] as number;
-        // The sign bit tells a letter from a space without a branch, which would be mispredicted at every word.
-        size += (32 - code) >>> 31;
-        if (code >= 0x3000 && code < 0xd7b0) size += 2;
-      }
-      if (size === 0) continue;
+      if (size === 0 || element.context & unseen) continue;
       if (line === null) {
         line = { runStart: at, runEnd: at, block: blockAround(element), size: 0, linkSize: 0, endsSentence: false };
         this.lines.push(line);
       }
-      this.sizes[at] = size;
       line.runEnd = at + 1;
       line.size += size;
-      let last = end - 1;
-      while ((codes[last] as number) <= 32) last--;
-      line.endsSentence = sentenceEnds.has(codes[last] as number);
+      line.endsSentence = endsSentence[lastCode] === 1;
       if (this.isWithin(element, Within.link)) line.linkSize += size;
     }
+    this.linesBefore[runs.length] = this.lines.length;
   }
 }
 
-const sentenceEnds = new Set([...'.!?:;"”»。！？」।؟'].map((mark) => mark.charCodeAt(0)));
+/** By character. */
+const endsSentence = new Uint8Array(0x10000);
+for (const mark of '.!?:;"”»。！？」।؟') endsSentence[mark.charCodeAt(0)] = 1;
 const inlineDepthMax = 32;
 
 function blockAround(element: Element): Element {

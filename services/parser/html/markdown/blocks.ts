@@ -1,5 +1,5 @@
 import type { Element, PageModel } from "../model.js";
-import { Trait } from "../tags.js";
+import { Trait } from "../vocabulary.js";
 import { codeBlock, escapeLineStart } from "./escape.js";
 import type { InlineWriter } from "./inline.js";
 import { tableOf } from "./table.js";

@@ -1,7 +1,7 @@
 import type { MainText } from "../main-text/find.js";
 import { unseen } from "../main-text/outline.js";
 import type { Element, PageModel, Run } from "../model.js";
-import { Trait } from "../tags.js";
+import { Trait } from "../vocabulary.js";
 
 export interface Branch {
   element: Element;

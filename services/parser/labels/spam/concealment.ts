@@ -1,8 +1,12 @@
 // Finds the parts of a page that a reader does not see. Whether that is deceit is for hidden.ts to judge.
-import { Context, type Element, type PageModel } from "../../html/model.js";
-import { type Outline, rawText } from "../outline.js";
+
+import type { Element, PageModel } from "../../html/model.js";
+import { ValueCache } from "../../html/value-cache.js";
+import { Context } from "../../html/vocabulary.js";
+import type { Outline } from "../outline.js";
+import { Cascade } from "./cascade.js";
 import { looksAlike, Paint, paintOf, type Style, styleOf } from "./declarations.js";
-import { StyleSheet } from "./style-sheet.js";
+import { styleSheetOf } from "./style-sheet.js";
 
 export interface Concealed {
   root: Element;
@@ -27,10 +31,8 @@ const charsMin = 40;
 const oldStyleTags = new Set(["font", "body", "table", "tr", "td", "th"]);
 
 export function findConcealed(model: PageModel, outline: Outline, links: readonly Element[]) {
-  const sheet = new StyleSheet(model);
-  for (const style of outline.styles) {
-    if (!/print/.test(model.attribute(style, "media") ?? "")) sheet.add(rawText(model, style));
-  }
+  const sheet = styleSheetOf(model, outline.styles);
+  const cascade = sheet.isEmpty ? null : new Cascade(model, sheet);
   const hasUnreadStyles = outline.hasOuterStyles || sheet.isPartial;
   const holdsLink = new Uint8Array(model.elements.length);
   for (const link of links) {
@@ -50,7 +52,7 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
     let look = (element.parent && looks[element.parent.index]) ?? page;
     const chars = (outline.charsBefore[element.runEnd] ?? 0) - (outline.charsBefore[element.runStart] ?? 0);
     if (!look.isGone && (chars >= charsMin || holdsLink[element.index] || (look.part && chars > 0))) {
-      const style = styleFor(model, sheet, element);
+      const style = styleFor(model, cascade, element);
       if (hasUnreadStyles && look.isBackgroundSure && element.attributeEnd > element.attributeStart) {
         if (model.attribute(element, "class") ?? model.attribute(element, "id"))
           look = { ...look, isBackgroundSure: false };
@@ -66,12 +68,14 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
   return isAny ? { sheet, partOf: ({ index }: Element) => looks[index]?.part ?? null } : null;
 }
 
-function styleFor(model: PageModel, sheet: StyleSheet, element: Element): Style | null {
-  const ruled = sheet.isEmpty ? null : sheet.styleOf(element);
+const inlineStyles = new ValueCache((written) => (written === "" ? null : styleOf(written)));
+
+function styleFor(model: PageModel, cascade: Cascade | null, element: Element): Style | null {
+  const ruled = cascade?.styleOf(element) ?? null;
   if (element.attributeEnd === element.attributeStart) return ruled;
-  const inline = model.attribute(element, "style");
+  const inline = model.lookUp(element, "style", inlineStyles);
   const old = oldStyleTags.has(element.tag) ? oldStyleOf(model, element) : null;
-  return inline || old ? { ...old, ...ruled, ...(inline ? styleOf(inline) : null) } : ruled;
+  return inline || old ? { ...old, ...ruled, ...inline } : ruled;
 }
 
 function oldStyleOf(model: PageModel, element: Element): Style | null {

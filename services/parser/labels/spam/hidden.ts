@@ -1,15 +1,18 @@
 // Honest pages hide much: menus, tabs, dialogs, text for screen readers. So a hidden part counts only if nothing says
 // what it is for, and it counts by what it holds.
+
 import type { AnalysedHtml } from "../../html/analyse-html.js";
 import type { Anchor } from "../../html/links.js";
-import { Context, type Element, type PageModel } from "../../html/model.js";
+import type { Element, PageModel } from "../../html/model.js";
+import { Context, WordCount } from "../../html/vocabulary.js";
 import { type Outline, Place } from "../outline.js";
+import { namesOf } from "./cascade.js";
 import { type Concealed, findConcealed } from "./concealment.js";
 import { type Sign, sign, wares } from "./sign.js";
 import { siteOf } from "./sites.js";
 import { stuffingOf } from "./stuffing.js";
-import { namesOf, type StyleSheet } from "./style-sheet.js";
-import { wordCounts } from "./words.js";
+import type { StyleSheet } from "./style-sheet.js";
+import { WordCounts } from "./words.js";
 
 interface Held {
   text: string;
@@ -54,8 +57,7 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
     if (element.context & (Context.unrendered | Context.inert)) continue;
     const held = heldBy(element);
     if (!held || (outline.places[element.index] ?? 0) & (Place.code | Place.control | Place.link)) continue;
-    if (held.text.length < textCharsMax)
-      held.text += ` ${model.source.slice(start, Math.min(end, start + textCharsMax))}`;
+    if (held.text.length < textCharsMax) held.text += ` ${model.slice(start, Math.min(end, start + textCharsMax))}`;
   }
 
   const signs: Sign[] = [];
@@ -68,7 +70,7 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
       ({ element }) => outline.charsBefore[element.runEnd] !== outline.charsBefore[element.runStart],
     );
     signs.push(
-      ...sign("hidden-text", textWeight(held.text, isDisguised, isIdle, root.attributeEnd - root.attributeStart <= 4)),
+      ...sign("hidden-text", textWeight(held.text, isDisguised, isIdle, root.attributeEnd - root.attributeStart <= 1)),
     );
     if (worded.some(({ link }) => wares.test(link.text))) signs.push(...sign("hidden-links", isIdle ? 0.8 : 0.4));
     if (isIdle) strays.push(...worded);
@@ -79,15 +81,16 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
 }
 
 function textWeight(text: string, isDisguised: boolean, isIdle: boolean, isPlain: boolean): number {
-  const counts = wordCounts.clear().read(text);
-  const { words, keywords, sentenceEnds, repeats } = counts;
+  const counts = new WordCounts().read(text);
+  const words = counts.of(WordCount.words);
   if (words < 6 || /[{}]|&lt;|https?:/.test(text)) return 0;
-  const isKeywords = words >= 12 && keywords > 0.85 * words && sentenceEnds <= words / 30;
+  const isKeywords =
+    words >= 12 && counts.of(WordCount.keywords) > 0.85 * words && counts.of(WordCount.sentenceEnds) <= words / 30;
   const offersWares = new Set(text.toLowerCase().match(new RegExp(wares, "gi"))).size > 1;
   if (stuffingOf(counts) >= 0.7 || (offersWares && isIdle)) return 0.8;
   if (!isIdle) return 0;
   if (isDisguised) return isKeywords || words >= 15 ? 0.65 : 0.3;
-  if (isKeywords && (isPlain || repeats > 1)) return 0.55;
+  if (isKeywords && (isPlain || counts.of(WordCount.repeats) > 1)) return 0.55;
   return isPlain && words >= 40 ? 0.3 : 0;
 }
 
@@ -116,13 +119,23 @@ const reachChars = 20_000;
 
 /** Whether a rule, a script or a control names it. */
 function canBeShown(model: PageModel, sheet: StyleSheet, root: Element): boolean {
-  const at = model.attributeSpans[root.attributeStart] ?? 0;
-  const nearby = model.source.slice(Math.max(at - reachChars, 0), at + reachChars);
+  const at = model.placeOf(root);
+  const nearby = model.slice(Math.max(at - reachChars, 0), at + reachChars);
   return namesOf(model, root)
     .slice(1, 4)
     .some((name) => {
-      const bare = name.slice(1);
-      const mentions = [`"${name}"`, `'${name}'`, `("${bare}"`, `('${bare}'`, `controls="${bare}"`];
-      return sheet.mayChange(name) || mentions.some((mention) => nearby.includes(mention));
+      return sheet.mayChange(name) || isMentioned(name, nearby);
     });
+}
+
+/** As a selector in quotes, a function's argument, or what a control controls. */
+function isMentioned(name: string, source: string): boolean {
+  const bare = name.slice(1);
+  const forms = [`"${name}"`, `'${name}'`, `("${bare}"`, `('${bare}'`, `controls="${bare}"`];
+  // One search, and not one for each form: those begin with a quote, of which a page is full.
+  for (let at = source.indexOf(bare); at >= 0; at = source.indexOf(bare, at + 1)) {
+    const end = at + bare.length + 1;
+    if (forms.some((form) => source.endsWith(form, end))) return true;
+  }
+  return false;
 }

@@ -1,8 +1,11 @@
 // Scripts are read, never run. A redirect counts if it happens by itself: not on a click, and under no condition other
 // than who is asking or where they came from.
+import { LRUCache } from "lru-cache";
 import { resolveUrl } from "../../../../web/url.js";
 import type { AnalysedHtml } from "../../html/analyse-html.js";
-import { type Outline, rawText } from "../outline.js";
+import type { Element, PageModel, Run } from "../../html/model.js";
+import { hashOfRun } from "../../html/page-kernel.js";
+import { type Outline, rawRunOf } from "../outline.js";
 import { type Sign, sign } from "./sign.js";
 import { siteOf } from "./sites.js";
 
@@ -19,19 +22,31 @@ const picksVisitors =
 
 export function redirectSigns(page: AnalysedHtml, outline: Outline): Sign[] {
   const { model } = page;
+  const programs = outline.scripts.filter((script) => mayHoldRedirect(model, script));
   const body = model.elements.find(({ tag }) => tag === "body");
-  const programs = outline.scripts.map((script) => ({ script, code: rawText(model, script) }));
-  if (body) programs.push({ script: body, code: model.attribute(body, "onload") ?? "" });
-  let [weight, read] = [0, 0];
-  for (const { script, code } of programs) {
-    if (code === "" || code.length > scriptCharsMax) continue;
+  if (body && mayRedirect(model.attribute(body, "onload") ?? "")) programs.push(body);
+  const isProgram = (element: Element) => /^$|script|module/i.test(model.attribute(element, "type") ?? "");
+  let weight = 0;
+  for (const element of programs.filter(isProgram).slice(0, scriptsMax)) {
+    const code =
+      element === body ? (model.attribute(body, "onload") ?? "") : model.text(rawRunOf(model, element) as Run);
     const isPacked = packing.test(code);
-    if (!isPacked && !code.includes("loca")) continue;
-    if (!/^$|script|module/i.test(model.attribute(script, "type") ?? "")) continue;
-    if (++read > scriptsMax) break;
     weight = Math.max(weight, weightOf(plain(isPacked ? unpacked(code) : code), page, isPacked));
   }
   return sign("script-redirect", weight);
+}
+
+const mayRedirect = (code: string) => code.length <= scriptCharsMax && (code.includes("loca") || packing.test(code));
+/** By hash. A site repeats its scripts, and many sites share those of counters and advertisers. */
+const knownScripts = new LRUCache<number, boolean>({ max: 4096 });
+
+function mayHoldRedirect(model: PageModel, script: Element): boolean {
+  const run = rawRunOf(model, script);
+  if (!run || run.end - run.start > scriptCharsMax) return false;
+  const hash = hashOfRun(model, run);
+  const verdict = knownScripts.get(hash) ?? mayRedirect(model.text(run));
+  knownScripts.set(hash, verdict);
+  return verdict;
 }
 
 function weightOf(code: string, page: AnalysedHtml, isPacked: boolean): number {

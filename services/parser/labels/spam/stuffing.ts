@@ -1,7 +1,8 @@
-import { Gap, type PageModel } from "../../html/model.js";
+import type { PageModel } from "../../html/model.js";
+import { Gap, WordCount } from "../../html/vocabulary.js";
 import { type Outline, Place, unseen } from "../outline.js";
 import { type Sign, sign } from "./sign.js";
-import { type WordCounts, wordCounts } from "./words.js";
+import { WordCounts } from "./words.js";
 
 /** Text is judged in stretches, so that a stuffed footer is not diluted by an honest article. */
 const stretchWords = 100;
@@ -10,8 +11,9 @@ const pieceChars = 1000;
 const lineCharsMin = 50;
 const skippedPlaces = Place.link | Place.code | Place.control;
 
-export function stuffingSigns({ runs, units }: PageModel, { places, charsBefore, hasCode }: Outline): Sign[] {
-  const counts = wordCounts.clear();
+export function stuffingSigns(model: PageModel, { places, charsBefore, hasCode }: Outline): Sign[] {
+  const { runs } = model;
+  const counts = new WordCounts();
   let [stretches, stuffed, weight] = [0, 0, 0];
   const judge = () => {
     const found = stuffingOf(counts);
@@ -32,12 +34,12 @@ export function stuffingSigns({ runs, units }: PageModel, { places, charsBefore,
     }
     // So do the notes beside the links of an index.
     if (linkChars > lineChars / 6) continue;
-    if (lineChars > 6 * lineCharsMin && counts.words >= stretchWords / 2) judge();
+    if (lineChars > 6 * lineCharsMin && counts.of(WordCount.words) >= stretchWords / 2) judge();
     for (let at = first; at < next; at++) {
       const run = runs[at];
       if (!run || run.element.context & unseen || (places[run.element.index] ?? 0) & skippedPlaces) continue;
       for (let start = run.start; start < run.end; start += pieceChars) {
-        if (counts.readCodes(units.codes, start, Math.min(start + pieceChars, run.end)).words >= stretchWords) judge();
+        if (counts.readPart(model, start, Math.min(start + pieceChars, run.end)) >= stretchWords) judge();
       }
     }
   }
@@ -51,11 +53,12 @@ export function stuffingSigns({ runs, units }: PageModel, { places, charsBefore,
 
 /** How surely the words were written for a search engine, from 0 to 1. */
 export function stuffingOf(counts: WordCounts): number {
-  const { words, keywords, repeats, sentenceEnds, singles } = counts;
+  const words = counts.of(WordCount.words);
   if (words < 24) return 0;
-  const isBareList = keywords > 0.8 * words && sentenceEnds < words / 30;
-  if (isBareList && singles.top >= 6 && (singles.top > 0.14 * words || repeats > 0.45 * words)) return 0.8;
-  if (singles.top >= 10 && singles.top > 0.25 * words) return 0.7;
-  const topPair = repeats > 0.18 * words ? counts.topPair() : 0;
+  const [repeats, top] = [counts.of(WordCount.repeats), counts.of(WordCount.topSingle)];
+  const isBareList = counts.of(WordCount.keywords) > 0.8 * words && counts.of(WordCount.sentenceEnds) < words / 30;
+  if (isBareList && top >= 6 && (top > 0.14 * words || repeats > 0.45 * words)) return 0.8;
+  if (top >= 10 && top > 0.25 * words) return 0.7;
+  const topPair = repeats > 0.18 * words ? counts.of(WordCount.topPair) : 0;
   return topPair >= 6 && topPair > 0.075 * words ? 0.55 : 0;
 }

@@ -1,9 +1,11 @@
 // Enough of CSS to tell which of a page's own rules apply to an element: tags, classes and ids, alone or nested.
-import { SpanCache } from "../../html/code-units.js";
-import { decodedValue, type Element, type PageModel } from "../../html/model.js";
-import { type Style, styleOf } from "./declarations.js";
+import { LRUCache } from "lru-cache";
+import type { Element, PageModel, Run } from "../../html/model.js";
+import { hashOfRun } from "../../html/page-kernel.js";
+import { rawRunOf } from "../outline.js";
+import type { Style } from "./declarations.js";
 
-interface Rule {
+export interface Rule {
   selector: string;
   declarations: string;
   /** Specificity, then order. */
@@ -16,36 +18,23 @@ interface Rule {
 /** Past this, a sheet is a framework's, and is treated like one that the page links to. */
 const sheetCharsMax = 64 * 1024;
 const rulesPerNameMax = 8;
-const ancestorsMax = 12;
-/** For one page. After so many, only selectors of a single name still apply. */
-const matchesMax = 5000;
 const plainSelector = /^[\w.#\s>-]{1,200}$/;
 const relevant = /display|visibility|opacity|color|background|font|overflow|-\d{2}|(?:height|width)\s?:\s?[012]\b/i;
 
 export class StyleSheet {
   /** By the last name in the selector, such as `.note`, `#top` or `p`. */
-  private readonly rules = new Map<string, Rule[]>();
+  readonly rules = new Map<string, Rule[]>();
   /** The selectors that hold only at times: on hover, in a state, or for some screens. */
   private occasional = "";
-  private chars = 0;
   private count = 0;
-  private matched = 0;
-  private readonly names = new Map<Element, string[]>();
   /** Some rule that may matter was not understood. */
   isPartial = false;
-
-  constructor(private readonly model: PageModel) {}
 
   get isEmpty(): boolean {
     return this.rules.size === 0;
   }
 
   add(written: string): void {
-    if (this.chars + written.length > sheetCharsMax) {
-      this.isPartial = true;
-      return;
-    }
-    this.chars += written.length;
     const css = written.replace(/\/\*[\s\S]*?(?:\*\/|$)|<!--|-->/g, "");
     this.isPartial ||= css.includes("@import");
     let depth = 0;
@@ -61,21 +50,6 @@ export class StyleSheet {
   /** Whether a rule may change the element with this class or id, as when a menu opens. */
   mayChange(name: string): boolean {
     return this.occasional.includes(name);
-  }
-
-  /** Ask for an element after its ancestors. */
-  styleOf(element: Element): Style | null {
-    const names = namesOf(this.model, element);
-    this.names.set(element, names);
-    const found: Rule[] = [];
-    for (const name of names) {
-      for (const rule of this.rules.get(name) ?? []) {
-        if (rule.selector === name || this.matches(rule, element, names)) found.push(rule);
-      }
-    }
-    if (found.length === 0) return null;
-    const styles = found.sort((a, b) => a.rank - b.rank).map((rule) => (rule.style ??= styleOf(rule.declarations)));
-    return styles.length === 1 ? (styles[0] ?? null) : Object.assign({}, ...styles);
   }
 
   private addRule(selectors: string, declarations: string, isNested: boolean): void {
@@ -104,42 +78,30 @@ export class StyleSheet {
       this.rules.set(key, rules);
     }
   }
+}
 
-  private matches(rule: Rule, element: Element, ownNames: string[]): boolean {
-    if (++this.matched > matchesMax) return false;
-    rule.compounds ??= rule.selector.split(/[\s>]+/).map((compound) => compound.match(/[.#]?[\w-]+/g) ?? []);
-    const { compounds } = rule;
-    let last = compounds.length - 1;
-    if (!hasAll(ownNames, compounds[last--] as string[])) return false;
-    let ancestor = element.parent;
-    for (let steps = 0; ancestor && last >= 0 && steps < ancestorsMax; steps++) {
-      if (hasAll(this.names.get(ancestor) ?? [ancestor.tag], compounds[last] as string[])) last--;
-      ancestor = ancestor.parent;
+/** By the hashes of their parts, since a site's pages repeat them. The size is in characters of CSS. */
+const knownSheets = new LRUCache<string, StyleSheet>({ maxSize: 1024 * 1024 });
+
+/** The rules of a page's style elements. Other pages may share the sheet. */
+export function styleSheetOf(model: PageModel, styles: readonly Element[]): StyleSheet {
+  const parts: Run[] = [];
+  let [chars, isPartial] = [0, false];
+  for (const style of styles) {
+    const run = rawRunOf(model, style);
+    if (!run || /print/.test(model.attribute(style, "media") ?? "")) continue;
+    if (chars + run.end - run.start > sheetCharsMax) isPartial = true;
+    else {
+      chars += run.end - run.start;
+      parts.push(run);
     }
-    return last < 0;
   }
-}
-
-function hasAll(names: readonly string[], wanted: readonly string[]): boolean {
-  for (const name of wanted) if (!names.includes(name)) return false;
-  return true;
-}
-
-/** A site repeats its classes, and a string that is used again keeps its hash. */
-const classSelectors = new SpanCache((written) =>
-  decodedValue(written)
-    .slice(0, 200)
-    .split(/\s+/)
-    .filter(Boolean)
-    .map((name) => `.${name}`),
-);
-
-/** The names by which a selector can pick the element. */
-export function namesOf(model: PageModel, element: Element): string[] {
-  const names = [element.tag];
-  if (element.attributeEnd === element.attributeStart) return names;
-  const id = model.attribute(element, "id");
-  if (id) names.push(`#${id}`);
-  for (const name of model.lookUp(element, "class", classSelectors) ?? []) names.push(name);
-  return names;
+  const key = `${isPartial} ${parts.map((run) => hashOfRun(model, run))}`;
+  let sheet = knownSheets.get(key);
+  if (sheet) return sheet;
+  sheet = new StyleSheet();
+  sheet.isPartial = isPartial;
+  for (const run of parts) sheet.add(model.text(run));
+  knownSheets.set(key, sheet, { size: chars + key.length + 100 });
+  return sheet;
 }

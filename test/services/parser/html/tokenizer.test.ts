@@ -1,25 +1,38 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
 import { Tokenizer } from "htmlparser2";
-import { CodeUnits, SpanCache } from "../../../../services/parser/html/code-units.js";
-import { tokenize } from "../../../../services/parser/html/tokenizer.js";
+import { projectRoot } from "../../../support/programs.js";
 
-function ownTokens(source) {
-  const tokens = [];
-  let attributes = [];
-  tokenize(source, CodeUnits.of(source).codes, {
-    isFull: false,
+const folder = mkdtempSync(join(tmpdir(), "dragline-kernel-"));
+execFileSync(process.execPath, ["scripts/build-kernels.mjs", "test/kernels", folder], { cwd: projectRoot });
+const module = new WebAssembly.Module(readFileSync(join(folder, "tokens.wasm")));
+rmSync(folder, { recursive: true });
+
+let tokens = [];
+let attributes = [];
+const { exports: kernel } = new WebAssembly.Instance(module, {
+  tokens: {
     text: (...span) => tokens.push(["text", ...span]),
     cdata: (...span) => tokens.push(["cdata", ...span]),
     endTag: (...span) => tokens.push(["end", ...span]),
     attribute: (...spans) => attributes.push(spans),
     startTag(start, end, isSelfClosing, contentStart) {
-      tokens.push(["start", start, end, isSelfClosing, contentStart, attributes]);
+      tokens.push(["start", start, end, Boolean(isSelfClosing), contentStart, attributes]);
       attributes = [];
-      return contentStart;
     },
-  });
+  },
+});
+
+function ownTokens(source) {
+  [tokens, attributes] = [[], []];
+  Buffer.from(kernel.memory.buffer).write(source, kernel.source.value, "utf16le");
+  kernel.setSourceLength(source.length);
+  kernel.read();
   return tokens;
 }
 
@@ -65,22 +78,4 @@ test("any jumble of markup gives htmlparser2's tokens", () => {
     fc.property(sources, (parts) => assert.deepEqual(ownTokens(parts.join("")), tokensOfHtmlparser2(parts.join("")))),
     { seed: 8, numRuns: 5000 },
   );
-});
-
-test("a span cache answers for the span's own text, though it holds few and some hashes are equal", () => {
-  const words = [
-    "Aa",
-    "BB",
-    "Aa",
-    "",
-    "x".repeat(500),
-    ...Array.from({ length: 20_000 }, (_, at) => `w${at % 15_000}`),
-  ];
-  const units = CodeUnits.of(words.join(""));
-  const cache = new SpanCache((text) => `(${text})`);
-  let end = 0;
-  for (const word of words) {
-    end += word.length;
-    assert.equal(cache.get(units, end - word.length, end), `(${word})`);
-  }
 });

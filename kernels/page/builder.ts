@@ -1,0 +1,219 @@
+// Makes the tables from tags and text, nesting them much as a browser does.
+import {
+  AttributeColumn,
+  Context,
+  ElementColumn,
+  Gap,
+  Reading,
+  RunColumn,
+  Trait,
+} from "../../services/parser/html/vocabulary";
+import { beginStack, depth, endByTag, endFrom, endImpliedBy, openedBytes, push, topElement } from "./open-elements";
+import { rawTextEnd, scriptEnd } from "./raw-text";
+import { hasNameAt, length } from "./source";
+import {
+  addAttribute,
+  addElement,
+  addRun,
+  attributeCount,
+  beginTables,
+  breakLine,
+  elementCount,
+  gap,
+  ofAttribute,
+  ofElement,
+  runCount,
+  setElement,
+} from "./tables";
+import { beginOtherTags, known, otherTagBytes, Tag, tagAt } from "./tags";
+import { tokenize } from "./tokenizer";
+
+// The caller judges these two attributes' values, since it can decode character references.
+declare function hiddenHides(start: i32, end: i32): bool;
+declare function styleHides(start: i32, end: i32): bool;
+
+const body = known("body");
+const br = known("br");
+const dialog = known("dialog");
+const head = known("head");
+const html = known("html");
+const noscript = known("noscript");
+const p = known("p");
+const plaintext = known("plaintext");
+const script = known("script");
+const template = known("template");
+
+const reading = memory.data(4 * Reading.count, 4);
+
+@unmanaged
+class Builder {
+  isXml: bool;
+  nodesMax: i32;
+  attributesMax: i32;
+  depthMax: i32;
+  isTooDeep: bool;
+  hasBody: bool;
+  /** The first attribute of the start tag that is being read. */
+  pendingStart: i32;
+
+  isFull(): bool {
+    return elementCount + runCount >= this.nodesMax || attributeCount >= this.attributesMax;
+  }
+
+  attribute(nameStart: i32, nameEnd: i32, valueStart: i32, valueEnd: i32): void {
+    addAttribute(nameStart, nameEnd, valueStart, valueEnd);
+  }
+
+  startTag(nameStart: i32, nameEnd: i32, isSelfClosing: bool, contentStart: i32): i32 {
+    const tag = changetype<Tag>(tagAt(nameStart, nameEnd, true));
+    const isOpen = this.begin(tag, isSelfClosing);
+    this.pendingStart = attributeCount;
+    if (!isOpen || !(tag.traits & Trait.rawText)) return contentStart;
+    if (topContext() & Context.foreign && !(tag.traits & Trait.literal)) return contentStart;
+    let end = length;
+    if (tag === script) end = scriptEnd(contentStart);
+    else if (tag !== plaintext) end = rawTextEnd(nameStart, nameEnd - nameStart, contentStart);
+    this.text(contentStart, end);
+    return end;
+  }
+
+  endTag(nameStart: i32, nameEnd: i32): void {
+    const tag = tagAt(nameStart, nameEnd, false);
+    if (!tag || tag === body) return;
+    if (tag === br) this.begin(tag, true);
+    else if (tag === p && tag.innermost === 0) breakLine();
+    else endByTag(tag);
+  }
+
+  text(start: i32, end: i32): void {
+    addRun(topElement(), start, end, gap >= Gap.cell && !(topContext() & Context.preformatted));
+  }
+
+  cdata(start: i32, end: i32): void {
+    if (this.isXml || topContext() & Context.foreign) this.text(start, end);
+  }
+
+  /** Returns whether the element is open. */
+  private begin(tag: Tag, isSelfClosing: bool): bool {
+    if (tag === html && ofElement(0, ElementColumn.attributeEnd) === 0) {
+      setElement(0, ElementColumn.attributeStart, this.pendingStart);
+      setElement(0, ElementColumn.attributeEnd, attributeCount);
+    }
+    if (tag === html || tag === head || (tag === body && this.hasBody)) return false;
+    if (tag === body) this.hasBody = true;
+    this.makeRoomFor(tag);
+    const context = this.contextOf(tag);
+    const element = addElement(tag, topElement(), context, this.pendingStart);
+    if (tag === br) addRun(element, 0, 0, false);
+    setElement(element, ElementColumn.runEnd, runCount);
+    if (tag.traits & Trait.empty || (isSelfClosing && (this.isXml || context & Context.foreign))) return false;
+    push(element, tag);
+    return true;
+  }
+
+  private makeRoomFor(tag: Tag): void {
+    // A block is HTML, so it ends a drawing that was left open.
+    while (tag.traits & Trait.block && topContext() & Context.foreign) endFrom(depth);
+    endImpliedBy(tag);
+    if (depth < this.depthMax) return;
+    this.isTooDeep = true;
+    endFrom(depth);
+  }
+
+  private contextOf(tag: Tag): i32 {
+    let context = topContext();
+    if (tag.traits & Trait.unrendered) context |= Context.unrendered;
+    if (tag.traits & Trait.preformatted) context |= Context.preformatted;
+    if (tag.traits & Trait.foreign) context |= Context.foreign;
+    if (tag.traits & Trait.integration) context &= ~Context.foreign;
+    if (tag === template && this.pending("shadowrootmode") < 0) context |= Context.inert;
+    return this.hides(tag) ? context | Context.hidden : context;
+  }
+
+  private hides(tag: Tag): bool {
+    // A page that hides its whole body shows it again by script.
+    if (tag === body) return false;
+    if (tag === noscript || (tag === dialog && this.pending("open") < 0)) return true;
+    if (this.pendingStart === attributeCount) return false;
+    const hidden = this.pending("hidden");
+    if (hidden >= 0 && hiddenHides(valueStartOf(hidden), valueEndOf(hidden))) return true;
+    const style = this.pending("style");
+    return style >= 0 && styleHides(valueStartOf(style), valueEndOf(style));
+  }
+
+  /** That attribute of the start tag that is being read, or -1. */
+  private pending(name: string): i32 {
+    for (let attribute = this.pendingStart; attribute < attributeCount; attribute++) {
+      if (ofAttribute(attribute, AttributeColumn.nameLength) !== name.length) continue;
+      if (hasNameAt(ofAttribute(attribute, AttributeColumn.nameStart), name)) return attribute;
+    }
+    return -1;
+  }
+}
+
+const builder = changetype<Builder>(memory.data(32, 4));
+
+function topContext(): i32 {
+  return ofElement(topElement(), ElementColumn.context);
+}
+
+function valueStartOf(attribute: i32): i32 {
+  return ofAttribute(attribute, AttributeColumn.valueStart);
+}
+
+function valueEndOf(attribute: i32): i32 {
+  return ofAttribute(attribute, AttributeColumn.valueEnd);
+}
+
+/** Each takes that many characters at least. The last token may pass the limit by one, and the root is one more. */
+function rowsMax(charsEach: i32, limit: i32): i32 {
+  return min(length / charsEach, limit) + 4;
+}
+
+function elementBytes(nodesMax: i32): usize {
+  return 4 * ElementColumn.count * rowsMax(3, nodesMax);
+}
+
+function runBytes(nodesMax: i32): usize {
+  return 4 * RunColumn.count * rowsMax(1, nodesMax);
+}
+
+function attributeBytes(attributesMax: i32): usize {
+  return 4 * AttributeColumn.count * rowsMax(2, attributesMax);
+}
+
+/** The room that `read` needs for this source. Most of it is never touched, and so takes no memory. */
+export function readingBytes(nodesMax: i32, attributesMax: i32, depthMax: i32): usize {
+  const tableBytes = elementBytes(nodesMax) + runBytes(nodesMax) + attributeBytes(attributesMax);
+  return tableBytes + openedBytes * rowsMax(3, depthMax) + otherTagBytes(length, rowsMax(3, nodesMax));
+}
+
+/** Reads the source into the room, and returns the address of a `Reading`. */
+export function read(room: usize, isXml: bool, nodesMax: i32, attributesMax: i32, depthMax: i32): usize {
+  const runsAt = room + elementBytes(nodesMax);
+  const attributesAt = runsAt + runBytes(nodesMax);
+  const stackAt = attributesAt + attributeBytes(attributesMax);
+  beginTables(room, runsAt, attributesAt);
+  beginStack(stackAt, html);
+  beginOtherTags(stackAt + openedBytes * rowsMax(3, depthMax));
+  builder.isXml = isXml;
+  builder.nodesMax = nodesMax;
+  builder.attributesMax = attributesMax;
+  builder.depthMax = depthMax;
+  builder.isTooDeep = builder.hasBody = false;
+  builder.pendingStart = 0;
+
+  addElement(html, -1, 0, 0);
+  tokenize(builder);
+  endFrom(1);
+  setElement(0, ElementColumn.runEnd, runCount);
+
+  store<usize>(reading + 4 * Reading.elementsAt, room);
+  store<i32>(reading + 4 * Reading.elementCount, elementCount);
+  store<usize>(reading + 4 * Reading.runsAt, runsAt);
+  store<i32>(reading + 4 * Reading.runCount, runCount);
+  store<usize>(reading + 4 * Reading.attributesAt, attributesAt);
+  store<i32>(reading + 4 * Reading.attributeCount, attributeCount);
+  store<i32>(reading + 4 * Reading.isCut, <i32>(builder.isTooDeep || builder.isFull()));
+  return reading;
+}

@@ -1,0 +1,43 @@
+// Joins the compiled modules of the command, and of the parser's threads, into a few files in dist/bundle/. Loading them
+// one by one would take a third of a second at each start. Packages stay where npm put them.
+import { rmSync } from "node:fs";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { build } from "rolldown";
+
+const folder = resolve("dist/bundle");
+
+/** Modules find their files and packages from where they lay. */
+const keepPlaces = {
+  name: "keep-places",
+  transform(code, path) {
+    const place = JSON.stringify(relative(folder, path).replaceAll(sep, "/"));
+    return code.replaceAll("import.meta.url", `new URL(${place}, import.meta.url).href`);
+  },
+};
+
+/** Each group is one file: the modules that match, and all they import that no earlier group has. */
+function bundle(name, input, groups) {
+  return build({
+    input: { [name]: input },
+    platform: "node",
+    external: (specifier) => !specifier.startsWith(".") && !isAbsolute(specifier),
+    plugins: [keepPlaces],
+    output: {
+      dir: folder,
+      chunkFileNames: `${name}.[name].js`,
+      minifyInternalExports: false,
+      codeSplitting: { groups: Object.entries(groups).map(([name, test]) => ({ name, test })) },
+    },
+  });
+}
+
+const analysis = /analyse-html|label-page/;
+rmSync(folder, { recursive: true, force: true });
+await bundle("program", "dist/cli/program.js", {
+  options: /cli.program\.js/,
+  services: /services.(start|status)\.js/,
+  crawl: /commands.crawl\.js/,
+  parser: /parse-capture/,
+  analysis,
+});
+await bundle("parser-thread", "dist/services/parser/pool/worker.js", { parser: /pool.worker\.js/, analysis });

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { release } from "../../../../services/parser/html/page-kernel.js";
+import { readHtml } from "../../../../services/parser/html/read-html.js";
+import { visibleText } from "../../../../services/parser/html/text.js";
+import { ValueCache } from "../../../../services/parser/html/value-cache.js";
+import { Cuts } from "../../../../services/parser/limits.js";
+
+const read = (source) => readHtml(source, new Cuts());
+const textOf = (model) => visibleText(model, new Cuts());
+const jumbles = (pieces) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength: 70, size: "max" }).map((parts) => parts.join(""));
+const forAll = (texts, check) => fc.assert(fc.property(texts, check), { seed: 3, numRuns: 2000 });
+
+test("UTF-8 is decoded as Node does, wherever its characters fall among the kernel's steps", () => {
+  forAll(jumbles(["a", "abcdefg", "é", "\x7f", "\x80", "字", "\uffff", "😀", "\u{10ffff}"]), (text) =>
+    assert.equal(read(Buffer.from(text)).slice(), text),
+  );
+});
+
+test("each stretch of white space becomes one space, also across tags", () => {
+  forAll(jumbles(["a", "word", "字", " ", "        ", "\n", "\r\t\f", "\v", "<b>", "</b>"]), (source) => {
+    const expected = source
+      .replace(/<\/?b>/g, "")
+      .replace(/[ \t\n\f\r]+/g, " ")
+      .replace(/^ /, "");
+    assert.equal(textOf(read(`x ${source}`)), `x ${expected}`.trimEnd());
+  });
+});
+
+test("a run is measured without its white space, and dense scripts count threefold", () => {
+  forAll(jumbles(["a", "word.", " ", "\n  ", "字", "한", "é"]), (text) => {
+    const [run] = read(`x${text}`).runs;
+    const drawn = `x${text}`.replace(/\s/g, "");
+    assert.equal(run.size, drawn.replace(/[字한]/g, "...").length);
+    assert.equal(run.lastCode, drawn.charCodeAt(drawn.length - 1));
+  });
+});
+
+test("a page can be read on after others have had the kernel, and after a huge one has had it replaced", () => {
+  const first = read("<p>Fish &amp; chips<x-y>!</x-y>");
+  const huge = read(`<p>${"word ".repeat(1_000_000)}`);
+  assert.equal(textOf(huge).length, 4_999_999);
+  assert.equal(textOf(first), "Fish & chips!");
+  release(huge);
+  assert.equal(textOf(read("<p>Another")), "Another");
+  assert.equal(textOf(first), "Fish & chips!");
+  assert.equal(first.elements.at(-1).tag, "x-y");
+});
+
+test("the densest pages fit the room that is made for them", () => {
+  const names = Array.from({ length: 30_000 }, (_, at) => `t${at.toString(36)}`);
+  for (const [source, elements, runs] of [
+    ["<i>".repeat(9000), 9001, 0],
+    ["<".repeat(50_000), 1, 50_000],
+    ["<br>".repeat(20_000), 20_001, 20_000],
+    [`<p${" a".repeat(50_000)} z=last>`, 2, 0],
+    [names.map((name) => `<${name}></${name}>`).join(""), 30_001, 0],
+  ]) {
+    const model = read(source);
+    assert.deepEqual([model.elements.length, model.runs.length], [elements, runs]);
+    if (source.endsWith("last>")) assert.equal(model.attribute(model.elements[1], "z"), "last");
+    if (elements === 30_001)
+      assert.ok(
+        names.every((name, at) => model.elements[at + 1].tag === name && model.elements[at + 1].parent.index === 0),
+      );
+  }
+});
+
+test("a value cache answers for each value's own text, though it holds few", () => {
+  const values = ["Aa", "BB", "Aa", "", "a", "a\u0001", "x".repeat(400), "x".repeat(401), "x".repeat(399)];
+  values.push(...Array.from({ length: 20_000 }, (_, at) => `w${at % 15_000}`));
+  const model = read(values.map((value) => `<img class="${value}">`).join(""));
+  const cache = new ValueCache((text) => `(${text})`);
+  assert.deepEqual(
+    model.elements.slice(1).map((element) => model.lookUp(element, "class", cache)),
+    values.map((value) => `(${value})`),
+  );
+});
