@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { AvroCodec } from "./avro/codec.js";
 import type { RecordSchema } from "./avro/schema.js";
-import { type KeyValueStore, prefixRange, type Write } from "./storage/key-value.js";
+import type { RowReader } from "./storage/deferred-rows.js";
+import { prefixRange, type Write } from "./storage/key-value.js";
 
 export interface TableSpec<V> {
   codec: AvroCodec<V>;
@@ -44,7 +45,7 @@ const absent = Symbol("absent");
 
 /** A table over a write buffer. Invariant: buffer and cache always hold a key's latest value, if they hold it at all. */
 export class BufferedTable<V> implements Table<V> {
-  readonly #store: KeyValueStore;
+  readonly #store: RowReader;
   readonly #prefix: string;
   readonly #codec: AvroCodec<V>;
   readonly #cache: LRUCache<string, { value: V } | typeof absent> | undefined;
@@ -52,7 +53,7 @@ export class BufferedTable<V> implements Table<V> {
   #buffer = new Map<string, V | undefined>();
   #sortedKeys: string[] | undefined;
 
-  constructor(store: KeyValueStore, prefix: string, { codec, cachedRows }: TableSpec<V>, onWrite: () => void) {
+  constructor(store: RowReader, prefix: string, { codec, cachedRows }: TableSpec<V>, onWrite: () => void) {
     this.#store = store;
     this.#prefix = prefix;
     this.#codec = codec;

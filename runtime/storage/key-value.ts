@@ -19,7 +19,7 @@ export interface Write {
 export interface KeyValueStore {
   getMany(keys: readonly string[]): Promise<(Buffer | null)[]>;
   scan(range: KeyRange, limit: number, options?: { reverse?: boolean }): Promise<Entry[]>;
-  /** Deletes the ranges, then makes the writes in order, all atomically. */
+  /** Deletes the ranges, then makes the writes in order, all atomically. It keeps no buffer afterwards. */
   write(writes: readonly Write[], deletedRanges?: readonly KeyRange[]): Promise<void>;
   close(): Promise<void>;
 }

@@ -5,6 +5,7 @@ import type { Log, Place } from "../log/log.js";
 import { scanRecords } from "../log/scan.js";
 import type { TaskObserver } from "../observer.js";
 import { Checkpoint } from "../records.js";
+import { DeferredRows } from "../storage/deferred-rows.js";
 import { type KeyValueStore, prefixRange, type Write } from "../storage/key-value.js";
 
 export const checkpointKey = "checkpoint";
@@ -28,15 +29,17 @@ interface Stamp {
  */
 export class LocalState {
   readonly prefix: string;
+  readonly rows: DeferredRows;
   readonly #stampKey: string;
 
   constructor(
-    readonly store: KeyValueStore,
+    store: KeyValueStore,
     readonly log: Log,
     readonly changelog: Place,
     readonly clock: Clock,
   ) {
     this.prefix = `${changelog.partition}/`;
+    this.rows = new DeferredRows(store, clock, log.partitions);
     this.#stampKey = `${this.prefix}stamp`;
   }
 
@@ -44,20 +47,21 @@ export class LocalState {
   async restore(logger: Logger, signal: AbortSignal, observer?: TaskObserver): Promise<Checkpoint | undefined> {
     const [{ start, end } = { start: 0, end: 0 }] = await this.log.bounds([this.changelog]);
     const stamp = await this.#usableStamp(end);
-    if (!stamp) await this.store.write([], [prefixRange(this.prefix)]);
+    if (!stamp) await this.rows.clear(prefixRange(this.prefix));
     const from = Math.max(stamp?.offset ?? 0, start);
     let reportAt = this.clock.now() + progressIntervalMs;
     if (!stamp && end > from) logger.info({ records: end - from }, "rebuilding state from the changelog");
     observer?.restoring(0, end - from);
     for await (const records of scanRecords(this.log, this.changelog, { from, to: end, signal })) {
-      await this.store.write(records.map(({ key, value }) => ({ key: this.prefix + key, value })));
+      await this.rows.write(records.map(({ key, value }) => ({ key: this.prefix + key, value })));
       observer?.restoring((records.at(-1)?.offset ?? from) - from, end - from);
       if (this.clock.now() < reportAt) continue;
       reportAt = this.clock.now() + progressIntervalMs;
       logger.info({ done: (records.at(-1)?.offset ?? from) - from, records: end - from }, "restoring state");
     }
     await this.apply([], end);
-    const [checkpoint] = await this.store.getMany([this.prefix + checkpointKey]);
+    await this.rows.flush();
+    const [checkpoint] = await this.rows.getMany([this.prefix + checkpointKey]);
     return checkpoint ? checkpointCodec.decode(checkpoint) : undefined;
   }
 
@@ -66,11 +70,11 @@ export class LocalState {
     const stamp: Stamp = { layoutVersion, logId: this.log.id, offset, at: this.clock.now() };
     const writes = changes.map(({ key, value }) => ({ key: this.prefix + key, value }));
     writes.push({ key: this.#stampKey, value: Buffer.from(JSON.stringify(stamp)) });
-    return this.store.write(writes);
+    return this.rows.write(writes);
   }
 
   async #usableStamp(end: number): Promise<Stamp | undefined> {
-    const [bytes] = await this.store.getMany([this.#stampKey]);
+    const [bytes] = await this.rows.getMany([this.#stampKey]);
     const stamp: Stamp | undefined = bytes ? JSON.parse(bytes.toString()) : undefined;
     if (stamp?.layoutVersion !== layoutVersion || stamp.logId !== this.log.id || stamp.offset > end) return undefined;
     const missesNoDeletion = stamp.offset === end || (await this.log.keepsTombstonesSince(this.changelog, stamp));

@@ -24,7 +24,7 @@ export class StepBuffer {
     this.#partitions = state.log.partitions;
     for (const [name, topic] of Object.entries(edges.outputs)) this.outputs[name] = this.outputTo(topic);
     for (const [name, spec] of Object.entries(edges.tables)) {
-      this.tables[name] = new BufferedTable(state.store, `${state.prefix}${name}/`, spec, () =>
+      this.tables[name] = new BufferedTable(state.rows, `${state.prefix}${name}/`, spec, () =>
         this.#grow(rowBytesGuess),
       );
     }

@@ -103,9 +103,9 @@ export class Supervisor<Env> {
     // Asked before and after fencing, or a process that woke from a freeze would take its task back.
     await this.#confirmOwnership();
     const writer = await log.fence(`${service.name}.${partition}`);
+    const state = new LocalState(store, log, { topic: changelogOf(service), partition }, clock);
     try {
       await this.#confirmOwnership();
-      const state = new LocalState(store, log, { topic: changelogOf(service), partition }, clock);
       const checkpoint = await state.restore(logger, signal, this.#observer);
       signal.throwIfAborted();
       this.#observer?.started(checkpoint);
@@ -115,6 +115,8 @@ export class Supervisor<Env> {
       await this.#run.run();
     } finally {
       this.#run = undefined;
+      // The next task on this store must meet no write of this one's. If this fails, it catches up from the changelog.
+      await state.rows.flush().catch(() => {});
       await writer.close();
     }
   }

@@ -46,8 +46,8 @@ export function splitIntoBatches(records: readonly StoredRecord[]): Batch[] {
   return batches;
 }
 
-export function encodeBatch({ records, bytes }: Batch): Buffer {
-  const buffer = Buffer.allocUnsafe(bytes);
+/** A buffer that is given must have the batch's size. */
+export function encodeBatch({ records, bytes }: Batch, buffer: Buffer = Buffer.allocUnsafe(bytes)): Buffer {
   let at = 0;
   let last: StoredRecord | undefined;
   for (const record of records) {

@@ -74,7 +74,7 @@ export function sendFrame(socket: Socket, message: Request | Reply, records: rea
   const prefix = Buffer.allocUnsafe(prefixBytes);
   prefix.writeUInt32LE(recordBytes, prefix.writeUInt32LE(json.length));
   socket.cork();
-  for (const part of [prefix, json, ...batches.map(encodeBatch)]) socket.write(part);
+  for (const part of [prefix, json, ...batches.map((batch) => encodeBatch(batch))]) socket.write(part);
   socket.uncork();
 }
 

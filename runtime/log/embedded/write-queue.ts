@@ -4,6 +4,8 @@ import type { NewRecord, Place, StoredRecord } from "../log.js";
 import { type Batch, encodeBatch, splitIntoBatches } from "./batch.js";
 import type { Partition } from "./partition.js";
 
+const roomBytes = 4 * 1024 * 1024;
+
 /** A change to what a partition already holds. The partition's state is saved with it. */
 export interface Edit {
   partition: Partition;
@@ -33,6 +35,8 @@ export class WriteQueue {
   readonly #options: WriteQueueOptions;
   #waiting: Request[] = [];
   #draining = false;
+  /** Each write encodes its batches here, as far as they fit. New memory for all would keep the collector busy. */
+  readonly #room = Buffer.allocUnsafeSlow(roomBytes);
   #failure: { error: unknown } | null = null;
 
   constructor(options: WriteQueueOptions) {
@@ -81,11 +85,14 @@ export class WriteQueue {
     const lastOffsets = requests.map((request) => this.#stamp(request, touched));
     const writes = requests.flatMap(({ edit }) => edit?.writes ?? []);
     const deletedRanges = requests.flatMap(({ edit }) => edit?.deletedRanges ?? []);
+    let used = 0;
     const appends = [...touched].map(([partition, records]) => {
       const batches = splitIntoBatches(records);
       const growth = { end: partition.state.end + records.length, writtenBytes: partition.state.writtenBytes };
       for (const batch of batches) {
-        writes.push({ key: partition.keyOf(batch.end), value: encodeBatch(batch) });
+        used += batch.bytes;
+        const room = used <= roomBytes ? this.#room.subarray(used - batch.bytes, used) : undefined;
+        writes.push({ key: partition.keyOf(batch.end), value: encodeBatch(batch, room) });
         growth.writtenBytes += batch.bytes;
       }
       writes.push(partition.stateWrite(growth));
