@@ -1,3 +1,4 @@
+import { LoopShare } from "./task/loop-share.js";
 import type { Logger } from "pino";
 import { type Clock, sleep } from "./clock.js";
 import type { Log, Membership, OwnershipListener } from "./log/log.js";
@@ -21,10 +22,16 @@ export interface WorkerOptions<Env> {
   observer?: Observer;
 }
 
+/** What the tasks of a process take turns at. */
+interface Shared {
+  budget: CommitBudget;
+  loop: LoopShare;
+}
+
 /** One service in one process: a member of the service's group, with a task for each partition that it is given. */
 export class ServiceHost<Env> implements OwnershipListener {
   readonly #options: WorkerOptions<Env>;
-  readonly #budget: CommitBudget;
+  readonly #shared: Shared;
   readonly #tasks = new Map<number, Supervisor<Env>>();
   /** The last task on each partition, which may still be ending. */
   readonly #latest = new Map<number, Supervisor<Env>>();
@@ -35,11 +42,11 @@ export class ServiceHost<Env> implements OwnershipListener {
   constructor(
     readonly service: Service<Env>,
     options: WorkerOptions<Env>,
-    budget: CommitBudget,
+    shared: Shared,
     readonly failed: (error: Error) => void,
   ) {
     this.#options = options;
-    this.#budget = budget;
+    this.#shared = shared;
   }
 
   /** Whether it has tasks, and none of them has anything to do just now. */
@@ -72,7 +79,7 @@ export class ServiceHost<Env> implements OwnershipListener {
     for (const partition of partitions) {
       const logger = this.#options.logger.child({ service: service.name, partition });
       const task = new Supervisor(
-        { ...this.#options, service, partition, membership, budget: this.#budget, logger, onFatal: this.failed },
+        { ...this.#options, service, partition, membership, ...this.#shared, logger, onFatal: this.failed },
         this.#latest.get(partition)?.ended,
       );
       this.#tasks.set(partition, task);
@@ -136,7 +143,8 @@ export async function startWorker<Env>(options: WorkerOptions<Env>): Promise<Wor
     const taskCount = hosts.reduce((sum, host) => sum + host.taskCount, 0);
     return taskCount / (hosts.length * options.log.partitions);
   });
-  const hosts: ServiceHost<Env>[] = options.services.map((service) => new ServiceHost(service, options, budget, fail));
+  const shared = { budget, loop: new LoopShare(options.clock) };
+  const hosts: ServiceHost<Env>[] = options.services.map((service) => new ServiceHost(service, options, shared, fail));
   const joins = await Promise.allSettled(hosts.map((host) => host.join()));
   const refused = joins.find((join) => join.status === "rejected");
   if (refused) {

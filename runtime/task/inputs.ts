@@ -1,3 +1,4 @@
+import type { LoopShare } from "./loop-share.js";
 import type { WholeRecord } from "../chunks.js";
 import type { Log } from "../log/log.js";
 import { decodeRecord } from "../read-topic.js";
@@ -7,7 +8,8 @@ import type { Topic } from "../topic.js";
 import type { Caution } from "./caution.js";
 import { type HeldRecord, InputReader } from "./input-reader.js";
 
-const batchRecordsMax = 256;
+/** A handler keeps the event loop for as long as its batch takes. */
+const usualRecordsMax = 64;
 const batchBytesMax = 1024 * 1024;
 
 export interface InputsOptions {
@@ -16,7 +18,9 @@ export interface InputsOptions {
   topics: Topics;
   /** By topic. A topic with none is read from its very first offset. */
   positions: Record<string, InputPosition>;
+  batchRecordsMax?: number;
   caution: Caution;
+  loop: LoopShare;
   onProgress(): void;
   onUnusable(topic: Topic<unknown>, record: WholeRecord, error: string): void;
 }
@@ -42,13 +46,14 @@ export class Inputs {
 
   /** Gives every input one turn, or just one record in a careful step. Returns whether any record was taken. */
   async feed(handlers: Handlers<Topics>): Promise<boolean> {
-    const { caution } = this.#options;
+    const { caution, loop } = this.#options;
     const takenBefore = caution.stepRecords;
     for (const { name, topic, reader } of this.#readers) {
       const batch = this.#takeBatch(topic, reader, handlers.accepts?.[name]);
       if (batch.length === 0) continue;
       const taken = await handlers.on[name]?.(batch);
       reader.advance(typeof taken === "number" ? Math.min(Math.max(taken, 1), batch.length) : batch.length);
+      await loop.giveWay();
     }
     return caution.stepRecords > takenBefore;
   }
@@ -57,20 +62,15 @@ export class Inputs {
     for (const { reader } of this.#readers) reader.close();
   }
 
-  #decoded(topic: Topic<unknown>, record: HeldRecord): ReturnType<typeof decodeRecord> {
-    record.decoded ??= decodeRecord(topic, record);
-    return record.decoded;
-  }
-
   #takeBatch(topic: Topic<unknown>, reader: InputReader, accepts?: (value: unknown) => boolean): Input<unknown>[] {
-    const { caution, onUnusable } = this.#options;
+    const { caution, onUnusable, batchRecordsMax = usualRecordsMax } = this.#options;
     const batch: Input<unknown>[] = [];
     for (let count = 0, bytes = 0; count < batchRecordsMax && bytes < batchBytesMax; count++) {
       const record = caution.isCareful && caution.stepRecords > 0 ? undefined : reader.peek(batch.length);
       if (!record) break;
       const place = { topic: topic.name, offset: record.offset };
       const verdict = caution.verdictOn(place);
-      const decoded = verdict === undefined ? this.#decoded(topic, record) : { error: verdict };
+      const decoded = verdict === undefined ? decodedOnce(topic, record) : { error: verdict };
       // An unusable record waits until it is the first, since the handler may leave some of those before it.
       if ("error" in decoded ? batch.length > 0 : accepts?.(decoded.value) === false) break;
       if ("error" in decoded) {
@@ -82,4 +82,9 @@ export class Inputs {
     }
     return batch;
   }
+}
+
+function decodedOnce(topic: Topic<unknown>, record: HeldRecord): ReturnType<typeof decodeRecord> {
+  record.decoded ??= decodeRecord(topic, record);
+  return record.decoded;
 }

@@ -1,3 +1,4 @@
+import type { LoopShare } from "./loop-share.js";
 import type { Logger } from "pino";
 import { type Clock, sleep } from "../clock.js";
 import { codeOf, messageOf, OperatorError } from "../errors.js";
@@ -26,6 +27,7 @@ export interface SupervisorOptions<Env> {
   membership: Membership;
   stores: StateStores;
   budget: CommitBudget;
+  loop: LoopShare;
   clock: Clock;
   logger: Logger;
   observer?: Observer;

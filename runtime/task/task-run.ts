@@ -1,3 +1,4 @@
+import type { LoopShare } from "./loop-share.js";
 import type { Logger } from "pino";
 import { sleep } from "../clock.js";
 import type { Membership, Writer } from "../log/log.js";
@@ -15,7 +16,7 @@ import { emitDeadLetter, type TaskParts, taskContext } from "./task-context.js";
 
 /** A step takes further batches only this long, so that its first results are not held back. */
 const feedMsMax = 20;
-const feedRoundsMax = 16;
+const feedRoundsMax = 64;
 /** A position that only passed transaction markers waits this long for a commit that it can join. */
 const markerLingerMs = 300;
 
@@ -28,6 +29,7 @@ export interface RunOptions<Env> {
   checkpoint: Checkpoint | undefined;
   membership: Membership;
   budget: CommitBudget;
+  loop: LoopShare;
   caution: Caution;
   logger: Logger;
   observer?: TaskObserver;
@@ -69,7 +71,9 @@ export class TaskRun<Env> {
       partition: state.changelog.partition,
       topics: service.inputs,
       positions: this.#committedPositions,
+      batchRecordsMax: service.batchRecordsMax,
       caution,
+      loop: options.loop,
       onProgress: this.#parts.agenda.wake,
       onUnusable: (topic, record, error) => emitDeadLetter(this.#parts, topic, record, error),
     });
@@ -125,15 +129,17 @@ export class TaskRun<Env> {
   }
 
   async #stepUntil(isDone: () => boolean, handlers: Handlers<Topics>): Promise<void> {
-    const { service, state, budget } = this.#options;
+    const { service, state, budget, loop } = this.#options;
     const { agenda, signal } = this.#parts;
     while (!isDone()) {
       await agenda.sleep();
       const lingerMs = this.#committedAt + (service.lingerMs ?? 0) - state.clock.now();
       if (lingerMs > 0 && !this.#hasBacklog && this.#phase === "running") await sleep(state.clock, lingerMs, signal);
       await budget.turn(service.isUrgent ?? false);
+      await loop.giveWay();
       signal.throwIfAborted();
       await this.#step(handlers);
+      await loop.giveWay();
       if (!(await this.#commit())) budget.refund();
     }
   }

@@ -21,6 +21,7 @@ export const parser = crawlService({
   inputs: { fetched: topics.pagesFetched },
   outputs: { parsed: undecoded(topics.pagesParsed), rules: topics.robotsRules, hops: topics.urlsNew },
   tables: {},
+  batchRecordsMax: 256,
   start(task, environment) {
     const { outputs } = task;
     const plugins = environment.plugins?.filter(({ readsPages }) => readsPages).map(({ path }) => path) ?? [];
