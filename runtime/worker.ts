@@ -1,4 +1,3 @@
-import { LoopShare } from "./task/loop-share.js";
 import type { Logger } from "pino";
 import { type Clock, sleep } from "./clock.js";
 import type { Log, Membership, OwnershipListener } from "./log/log.js";
@@ -7,6 +6,7 @@ import type { Observer } from "./observer.js";
 import type { Service } from "./service.js";
 import type { StateStores } from "./storage/state-stores.js";
 import { CommitBudget } from "./task/commit-budget.js";
+import { LoopShare } from "./task/loop-share.js";
 import { Supervisor } from "./task/supervisor.js";
 
 /** A task that has not stopped cleanly by then is dropped. Nothing is lost either way. */

@@ -20,6 +20,7 @@ import {
   breakLine,
   elementCount,
   gap,
+  giveAttributes,
   ofAttribute,
   ofElement,
   runCount,
@@ -95,10 +96,7 @@ class Builder {
 
   /** Returns whether the element is open. */
   private begin(tag: Tag, isSelfClosing: bool): bool {
-    if (tag === html && ofElement(0, ElementColumn.attributeEnd) === 0) {
-      setElement(0, ElementColumn.attributeStart, this.pendingStart);
-      setElement(0, ElementColumn.attributeEnd, attributeCount);
-    }
+    if (tag === html && ofElement(0, ElementColumn.attributeEnd) === 0) giveAttributes(0, this.pendingStart);
     if (tag === html || tag === head || (tag === body && this.hasBody)) return false;
     if (tag === body) this.hasBody = true;
     this.makeRoomFor(tag);

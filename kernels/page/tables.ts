@@ -51,7 +51,20 @@ export function addAttribute(nameStart: i32, nameEnd: i32, valueStart: i32, valu
   if (chars <= Hashed.charsMax) store<u64>(row + 4 * AttributeColumn.lowHash, hashOf(addressOf(valueStart), chars));
 }
 
-/** It has the attributes from `attributeStart` on. */
+/** It gets those from `first` on. */
+export function giveAttributes(element: i32, first: i32): void {
+  let bits = 0;
+  for (let attribute = first; attribute < attributeCount; attribute++) {
+    // A shift takes five bits, in which the two cases of a letter are alike.
+    bits |=
+      1 <<
+      (codeAt(ofAttribute(attribute, AttributeColumn.nameStart)) + ofAttribute(attribute, AttributeColumn.nameLength));
+  }
+  setElement(element, ElementColumn.attributeStart, first);
+  setElement(element, ElementColumn.attributeEnd, attributeCount);
+  setElement(element, ElementColumn.attributeBits, bits);
+}
+
 export function addElement(tag: Tag, parent: i32, context: i32, attributeStart: i32): i32 {
   const element = elementCount++;
   setElement(element, ElementColumn.tag, tag.id);
@@ -60,8 +73,7 @@ export function addElement(tag: Tag, parent: i32, context: i32, attributeStart: 
   setElement(element, ElementColumn.context, context);
   setElement(element, ElementColumn.parent, parent);
   setElement(element, ElementColumn.runStart, runCount);
-  setElement(element, ElementColumn.attributeStart, attributeStart);
-  setElement(element, ElementColumn.attributeEnd, attributeCount);
+  giveAttributes(element, attributeStart);
   widenGapFor(element);
   return element;
 }

@@ -1,3 +1,4 @@
+import { lowerCompactionPriority } from "./background-priority.js";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
@@ -55,6 +56,7 @@ export async function openRocksStore(directory: string, options: RocksOptions = 
     const database = new RocksDB(path, { ...databaseOptions, ...family, ...access, columnFamilies });
     await database.ready();
     if (!readOnly) await removeOldDiagnostics(path);
+    if (!readOnly) lowerCompactionPriority();
     return new RocksStore(database, directory, blobPrefix);
   } catch (error) {
     throw explainStoreError(error, directory);

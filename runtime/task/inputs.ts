@@ -1,4 +1,3 @@
-import type { LoopShare } from "./loop-share.js";
 import type { WholeRecord } from "../chunks.js";
 import type { Log } from "../log/log.js";
 import { decodeRecord } from "../read-topic.js";
@@ -7,6 +6,7 @@ import type { Handlers, Input, Topics } from "../service.js";
 import type { Topic } from "../topic.js";
 import type { Caution } from "./caution.js";
 import { type HeldRecord, InputReader } from "./input-reader.js";
+import type { LoopShare } from "./loop-share.js";
 
 /** A handler keeps the event loop for as long as its batch takes. */
 const usualRecordsMax = 64;

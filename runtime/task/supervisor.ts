@@ -1,4 +1,3 @@
-import type { LoopShare } from "./loop-share.js";
 import type { Logger } from "pino";
 import { type Clock, sleep } from "../clock.js";
 import { codeOf, messageOf, OperatorError } from "../errors.js";
@@ -10,6 +9,7 @@ import type { StateStores } from "../storage/state-stores.js";
 import { Caution } from "./caution.js";
 import type { CommitBudget } from "./commit-budget.js";
 import { LocalState } from "./local-state.js";
+import type { LoopShare } from "./loop-share.js";
 import { TaskRun } from "./task-run.js";
 
 const retryMsMin = 100;

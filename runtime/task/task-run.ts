@@ -1,4 +1,3 @@
-import type { LoopShare } from "./loop-share.js";
 import type { Logger } from "pino";
 import { sleep } from "../clock.js";
 import type { Membership, Writer } from "../log/log.js";
@@ -11,6 +10,7 @@ import type { CommitBudget } from "./commit-budget.js";
 import { Inputs } from "./inputs.js";
 import { Ledger } from "./ledger.js";
 import { checkpointCodec, checkpointKey, type LocalState } from "./local-state.js";
+import type { LoopShare } from "./loop-share.js";
 import { StepBuffer } from "./step-buffer.js";
 import { emitDeadLetter, type TaskParts, taskContext } from "./task-context.js";
 

@@ -20,6 +20,8 @@ export class LanguageModel {
   private readonly slots = new Int32Array(Slot.size << slotBits);
   /** Pairs of language and score, read from the source as n-grams are met. A score of 0 ends an n-gram's pairs. */
   private readonly pairs: Uint16Array;
+  /** By language. */
+  private readonly sums: Int32Array;
   private pairsEnd = 2;
   private textCount = 0;
 
@@ -33,42 +35,52 @@ export class LanguageModel {
     const languages = source.slice(source.indexOf("languages:{"), start).matchAll(/'(\w+)'/g);
     this.codes = Array.from(languages, (match) => match[1] as string);
     this.pairs = new Uint16Array(source.length);
+    this.sums = new Int32Array(this.codes.length);
     this.source = source;
     this.readKeys(start + "ngrams:{".length);
   }
 
   /** The mean score of the words' n-grams in each language. The words are in lower case, with single spaces. */
-  scores(words: string): { scores: Float64Array; count: number } {
-    const bytes = Buffer.from(words);
-    const scores = new Float64Array(this.codes.length);
-    const { slots, pairs } = this;
+  scores(words: string): { scores: number[]; count: number } {
+    const keys = this.keysOf(Buffer.from(words));
+    // Apart from their use, so that the processor waits for many slots at once.
+    const found = keys.map((key) => this.slotOf(key));
+    const { slots, pairs, sums } = this;
     this.textCount = (this.textCount % 2 ** 30) + 1;
+    sums.fill(0);
     const unknown = new Set<number>();
     let knownCount = 0;
-    const add = (from: number, to: number, isFirst: boolean, isLast: boolean) => {
-      let key = isFirst ? mixed(0, 32) : 0;
-      for (let at = from; at < to; at++) key = mixed(key, this.symbols[bytes[at] as number] as number);
-      if (isLast) key = mixed(key, 32);
-      const slot = this.slotOf(key);
+    for (let index = 0; index < found.length; index++) {
+      const slot = found[index] as number;
       const place = slots[slot + Slot.place] as number;
-      if (place === 0) unknown.add(key);
-      if (place === 0 || slots[slot + Slot.lastText] === this.textCount) return;
+      if (place === 0) unknown.add(keys[index] as number);
+      if (place === 0 || slots[slot + Slot.lastText] === this.textCount) continue;
       slots[slot + Slot.lastText] = this.textCount;
       knownCount++;
-      for (let at = place > 0 ? place : this.readPairs(slot); pairs[at + 1]; at += 2) {
-        (scores[pairs[at] as number] as number) += pairs[at + 1] as number;
+      for (let at = place > 0 ? place : this.readPairs(slot); pairs[at + 1] !== 0; at += 2) {
+        (sums[pairs[at] as number] as number) += pairs[at + 1] as number;
       }
-    };
+    }
+    const count = knownCount + unknown.size;
+    return { scores: this.codes.map((_, at) => (sums[at] as number) / count), count };
+  }
+
+  private keysOf(bytes: Buffer): number[] {
+    const keys: number[] = [];
     for (let start = 0, next = 0; start < bytes.length; start = ++next) {
       while (next < bytes.length && bytes[next] !== 32) next++;
       const end = Math.min(next, start + wordBytesMax);
       let at = start;
-      for (; at + 4 < end; at += 3) add(at, at + 4, at === start, false);
-      add(Math.max(end - 4, start), end, at === start, true);
+      for (; at + 4 < end; at += 3) keys.push(this.keyOf(bytes, at, at + 4, at === start));
+      keys.push(mixed(this.keyOf(bytes, Math.max(end - 4, start), end, at === start), 32));
     }
-    const count = knownCount + unknown.size;
-    for (let at = 0; at < scores.length; at++) (scores[at] as number) /= count;
-    return { scores, count };
+    return keys;
+  }
+
+  private keyOf(bytes: Buffer, from: number, to: number, isFirst: boolean): number {
+    let key = isFirst ? mixed(0, 32) : 0;
+    for (let at = from; at < to; at++) key = mixed(key, this.symbols[bytes[at] as number] as number);
+    return key;
   }
 
   /** Entries are written `' abc':{0:176,12:9},` and a key that is a plain name has no quotes. */

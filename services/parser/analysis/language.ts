@@ -52,7 +52,9 @@ function sampleOf(text: string): string {
   const { parts, partChars } = sample;
   if (text.length <= parts * partChars) return text;
   const step = Math.floor(text.length / parts);
-  return Array.from({ length: parts }, (_, part) => text.slice(part * step, part * step + partChars)).join(" ");
+  let joined = text.slice(0, partChars);
+  for (let part = 1; part < parts; part++) joined += ` ${text.slice(part * step, part * step + partChars)}`;
+  return joined;
 }
 
 function primaryTag(declared: string | null): string | null {

@@ -1,9 +1,10 @@
+import { sharedTerms } from "./shared-terms.js";
+
 const bounds = { readChars: 2500, candidates: 8, sentences: 3, chars: 400 };
 /** After a full stop, but not that of an initial or a common abbreviation. */
 const sentenceEnd =
   /[.!?](?<!\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Gov|Sen|Rep|Gen|Inc|vs|e\.g|i\.e)\.)["'”’)»]?(?=\s+[^\sa-z\d]|\s*$)|[。！？।؟][」』”]?/g;
 const denseScript = /[\u3040-\u9fff\uac00-\ud7af]/;
-const termCharsMin = 5;
 
 /**
  * Up to three whole sentences of a text, in their order, within 400 characters: the early ones that share most words
@@ -15,14 +16,11 @@ export function summaryOf(text: string, title: string | null = null): string | n
   if (sentences.length === 0) return shortened(start.replace(/\s+/g, " ").trim()) || null;
   const whole = sentences.join(" ");
   if (sentences.length <= bounds.sentences && whole.length <= bounds.chars) return whole;
-  const terms = sentences.map(termsOf);
-  const weights = new Map(termsOf(title ?? "").map((word) => [word, 2]));
-  for (const words of terms) for (const word of words) weights.set(word, (weights.get(word) ?? 0) + 1);
-  const ranked = terms
-    .map((words, at) => {
-      const shared = words.reduce((sum, word) => sum + (weights.get(word) ?? 1) - 1, 1);
-      return { at, score: at === 0 ? Number.MAX_VALUE : shared / Math.sqrt((words.length + 4) * (at + 1)) };
-    })
+  const ranked = sharedTerms(sentences, title ?? "")
+    .map(({ count, shared }, at) => ({
+      at,
+      score: at === 0 ? Number.MAX_VALUE : (1 + shared) / Math.sqrt((count + 4) * (at + 1)),
+    }))
     .sort((a, b) => b.score - a.score);
   const chosen = new Set<number>();
   let room = bounds.chars;
@@ -49,29 +47,6 @@ function sentencesOf(text: string, title: string | null): string[] {
     }
   }
   return [...sentences];
-}
-
-/** The hashes of its long words, and of pairs of characters in scripts that have no spaces. Each comes once. */
-function termsOf(sentence: string): number[] {
-  const lower = sentence.slice(0, bounds.chars).toLowerCase();
-  const terms: number[] = [];
-  let [hash, length, dense] = [0, 0, 0];
-  for (let at = 0; at <= lower.length; at++) {
-    const code = at < lower.length ? lower.charCodeAt(at) : 32;
-    if ((code >= 97 && code <= 122) || (code >= 0xc0 && code <= 0x1fff)) {
-      hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;
-      length++;
-      dense = 0;
-      continue;
-    }
-    if (length >= termCharsMin && !terms.includes(hash)) terms.push(hash);
-    hash = length = 0;
-    const isDense = (code >= 0x3040 && code <= 0x9fff) || (code >= 0xac00 && code <= 0xd7af);
-    const pair = (dense << 16) | code;
-    if (isDense && dense !== 0 && !terms.includes(pair)) terms.push(pair);
-    dense = isDense && dense === 0 ? code : 0;
-  }
-  return terms;
 }
 
 function shortened(text: string): string {

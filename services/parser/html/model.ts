@@ -23,6 +23,8 @@ export interface Element {
   /** Its rows in the table of attributes. */
   readonly attributeStart: number;
   readonly attributeEnd: number;
+  /** A bit for each of their names, by its length and first letter. Most questions are about one that is absent. */
+  readonly attributeBits: number;
 }
 
 /** Text with no tag in it. A `br` has an empty one. White space at the start of a line or cell has none. */
@@ -115,7 +117,11 @@ export class PageModel {
   }
 
   /** Where the attribute's row begins, or -1. */
-  private rowOf({ attributeStart, attributeEnd }: Element, name: string): number {
+  private rowOf(element: Element, name: string): number {
+    return element.attributeBits & (1 << (name.charCodeAt(0) + name.length)) ? this.search(element, name) : -1;
+  }
+
+  private search({ attributeStart, attributeEnd }: Element, name: string): number {
     const { attributes } = this;
     for (let index = attributeStart; index < attributeEnd; index++) {
       const row = index * AttributeColumn.count;

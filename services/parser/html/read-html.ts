@@ -49,6 +49,7 @@ function elementsAt(kernel: PageKernel, first: number, count: number): Element[]
       runEnd: numbers[row + ElementColumn.runEnd] as number,
       attributeStart: numbers[row + ElementColumn.attributeStart] as number,
       attributeEnd: numbers[row + ElementColumn.attributeEnd] as number,
+      attributeBits: numbers[row + ElementColumn.attributeBits] as number,
     };
   }
   return elements;

@@ -63,6 +63,7 @@ export enum ElementColumn {
   runEnd,
   attributeStart,
   attributeEnd,
+  attributeBits,
   count,
 }
 

@@ -2,7 +2,16 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Capture } from "../../../schemas/fetches.js";
 import { weightOf } from "../read-ahead.js";
 import type { ParseOptions, ParseResult } from "../result.js";
-import { type Job, type PackedResult, Place, type Progress, packedResult, type Reply, unpacked } from "./protocol.js";
+import {
+  addResult,
+  type Batch,
+  captureAt,
+  Packer,
+  Place,
+  type Progress,
+  type Reply,
+  type ResultItem,
+} from "./protocol.js";
 
 /** A reply goes early once its bodies come to this, so that a document does not pay for its neighbours' memory. */
 const replyBytesMax = 8 * 1024 * 1024;
@@ -11,26 +20,23 @@ const replyBytesMax = 8 * 1024 * 1024;
 export function serve(parse: (capture: Capture, options: ParseOptions) => Promise<ParseResult>): void {
   const progress: Progress = workerData;
   const reply = (message: Reply, transferred: ArrayBuffer[] = []) => parentPort?.postMessage(message, transferred);
-  async function answer(batch: Job[]): Promise<void> {
+  async function answer(batch: Batch): Promise<void> {
     Atomics.add(progress, Place.batch, 1);
-    const results: PackedResult[] = [];
+    const results = new Packer<ResultItem>(2 * batch.bytes.byteLength);
     let bytes = 0;
-    for (const job of batch) {
-      Atomics.store(progress, Place.job, results.length);
-      const { capture, options } = unpacked(job);
-      const result = await parse(capture, options);
+    for (const [index, { options }] of batch.items.entries()) {
+      Atomics.store(progress, Place.job, index);
+      const result = await parse(captureAt(batch, index), options);
       const weight = weightOf(result);
-      results.push(packedResult(result, weight));
+      addResult(results, result, weight);
       bytes += weight;
       if (bytes > replyBytesMax) break;
     }
-    reply(
-      results,
-      results.map(({ parsed }) => parsed.buffer),
-    );
+    reply({ bytes: results.bytes, items: results.items }, [results.bytes]);
   }
+
   let turn = Promise.resolve();
-  parentPort?.on("message", (batch: Job[]) => {
+  parentPort?.on("message", (batch: Batch) => {
     turn = turn.then(() => answer(batch));
   });
   reply("ready");

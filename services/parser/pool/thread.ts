@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { codeOf, isLoadFault, messageOf } from "../../../runtime/errors.js";
 import type { ParseResult } from "../result.js";
-import { type Job, Place, type Progress, packed, type Reply, unpackedResult } from "./protocol.js";
+import { batchOf, type Job, Place, type Progress, type Reply, resultsIn } from "./protocol.js";
 
 export interface ThreadOptions {
   script: URL;
@@ -61,8 +61,8 @@ export class Thread {
   }
 
   send(jobs: readonly Job[]): void {
-    const { batch, buffer } = packed(jobs);
-    this.worker.postMessage(batch, [buffer]);
+    const batch = batchOf(jobs);
+    this.worker.postMessage(batch, [batch.bytes]);
     if (this.sentCount++ > this.answeredCount) return;
     this.watch();
     this.timeBatch();
@@ -106,7 +106,7 @@ export class Thread {
     this.worker.unref();
     this.isReady = true;
     if (reply === "ready") this.events.ready();
-    else this.events.done(reply.map(unpackedResult));
+    else this.events.done(resultsIn(reply));
   }
 
   private die(cause: string): void {
