@@ -98,6 +98,8 @@ export interface ServiceShape<I extends Topics, O extends Topics, T extends Tabl
 
 export interface Service<Env, I extends Topics = Topics, O extends Topics = Topics, T extends TableSpecs = TableSpecs>
   extends ServiceShape<I, O, T> {
+  /** Called once in a process, before it has tasks. What is slow to start can begin here, beside the rest. */
+  prepare?(environment: Env): void;
   /** Called with the tables restored, as part of the first step. What it keeps in memory goes when the task does. */
   start(task: Task<O, T>, environment: Env): Handlers<I> | Promise<Handlers<I>>;
 }

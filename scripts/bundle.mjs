@@ -31,13 +31,13 @@ function bundle(name, input, groups) {
   });
 }
 
-const analysis = /analyse-html|label-page/;
 rmSync(folder, { recursive: true, force: true });
 await bundle("program", "dist/cli/program.js", {
   options: /cli.program\.js/,
   services: /services.(start|status)\.js/,
   crawl: /commands.crawl\.js/,
-  parser: /parse-capture/,
-  analysis,
 });
-await bundle("parser-thread", "dist/services/parser/pool/worker.js", { parser: /pool.worker\.js/, analysis });
+await bundle("parser-thread", "dist/services/parser/pool/worker.js", {
+  parser: /pool.worker\.js/,
+  analysis: /analyse-html|label-page/,
+});

@@ -25,6 +25,7 @@ export interface CrawlHandlers<I extends Topics> extends Handlers<I> {
 export interface CrawlService<I extends Topics, O extends Topics, T extends TableSpecs> extends ServiceShape<I, O, T> {
   /** It acts on its restored state at once, so it must first know what was steered while it did not run. */
   readsSteeringFirst?: boolean;
+  prepare?(environment: Environment): void;
   start(task: CrawlTask<O, T>, environment: Environment): CrawlHandlers<I> | Promise<CrawlHandlers<I>>;
 }
 

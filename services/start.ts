@@ -33,7 +33,12 @@ export async function startServices(given: StartOptions): Promise<RunningService
   const parsesOnly = services.every(({ name }) => name === "parser");
   const environment = createEnvironment({ ...options, parsesOnly });
   const stores = stateFolder(stateDir, logger);
-  const { hosts, failed } = await startWorker({ services, environment, log, stores, clock, logger, observer });
+  for (const service of services) service.prepare?.(environment);
+  const starting = startWorker({ services, environment, log, stores, clock, logger, observer });
+  const { hosts, failed } = await starting.catch(async (error) => {
+    await environment.close();
+    throw error;
+  });
   const stopAll = (some: readonly ServiceHost<Environment>[]) => Promise.all(some.map((host) => host.stop()));
 
   async function stop({ catchUpMs = 0 } = {}): Promise<void> {

@@ -1,8 +1,8 @@
-import { lowerCompactionPriority } from "./background-priority.js";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import RocksDB from "rocksdb-native";
+import { lowerCompactionPriority } from "./background-priority.js";
 import { EmptyRanges } from "./empty-ranges.js";
 import type { Entry, KeyRange, KeyValueStore, Write } from "./key-value.js";
 import { isStopper, Stoppers, stopperBelow } from "./stoppers.js";

@@ -87,8 +87,7 @@ async function readExchange(parsed: ParsedPage, exchange: Exchange, options: Par
     return;
   }
   if (!parsed.isListed) return;
-  if (options.leavesFiles && containerOf(body)) page.truncated = "length";
-  else await readBody(parsed, exchange, { body, type }, options);
+  await readBody(parsed, exchange, { body, type }, options);
 }
 
 async function readBody(

@@ -13,8 +13,6 @@ export interface ParseOptions {
   /** Of the body without its content coding. */
   bodyBytesMax: number;
   robotsToken: string;
-  /** Where no time limit applies: a PDF or office file is left unread, and marked as cut. */
-  leavesFiles?: boolean;
   wantsAssets?: boolean;
   ignoresNofollow?: boolean;
   analysis: Settings["analysis"];

@@ -14,6 +14,7 @@ import { hostOf } from "../../web/url.js";
 import { crawlService } from "../crawl-service.js";
 import { parserPool } from "./parsers.js";
 import { ReadAhead } from "./read-ahead.js";
+import { rehearsal } from "./rehearsal.js";
 import type { ParseOptions } from "./result.js";
 
 export const parser = crawlService({
@@ -22,6 +23,12 @@ export const parser = crawlService({
   outputs: { parsed: undecoded(topics.pagesParsed), rules: topics.robotsRules, hops: topics.urlsNew },
   tables: {},
   batchRecordsMax: 256,
+  prepare({ use, settings }) {
+    // Whatever goes wrong here does so again for a real page, where it is reported.
+    use(parserPool)
+      .parse(rehearsal, optionsFor(rehearsal, settings, []))
+      .catch(() => {});
+  },
   start(task, environment) {
     const { outputs } = task;
     const plugins = environment.plugins?.filter(({ readsPages }) => readsPages).map(({ path }) => path) ?? [];

@@ -5,9 +5,10 @@ import { startWorker } from "../../runtime/worker.js";
 import { nameResolver } from "../../services/dns/resolver.js";
 import { createEnvironment } from "../../services/environment.js";
 import { webClient } from "../../services/fetcher/http/client.js";
-import { inThreadParsers, parserPool } from "../../services/parser/parsers.js";
+import { parserPool } from "../../services/parser/parsers.js";
 import { shelf } from "../../services/store/shelf.js";
 import { services } from "../../services/topology.js";
+import { inThreadParsers } from "../support/in-thread-parsers.js";
 import { MemoryStore } from "../support/memory-store.js";
 import { chance } from "./chance.js";
 

@@ -4,10 +4,11 @@ import { undecoded } from "../../runtime/topic.js";
 import { topics } from "../../schemas/topics.js";
 import { nameResolver } from "../../services/dns/resolver.js";
 import { webClient } from "../../services/fetcher/http/client.js";
-import { inThreadParsers, parserPool } from "../../services/parser/parsers.js";
+import { parserPool } from "../../services/parser/parsers.js";
 import { services } from "../../services/topology.js";
 import { drive } from "./driver.js";
 import { folderInMemory } from "./folders.js";
+import { inThreadParsers } from "./in-thread-parsers.js";
 import { exchange } from "./records.js";
 import { VirtualClock } from "./virtual-clock.js";
 

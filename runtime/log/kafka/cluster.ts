@@ -49,10 +49,6 @@ export class Cluster {
     return this.#brokers;
   }
 
-  get brokerCount(): number {
-    return this.#brokers.length;
-  }
-
   /** Zero if the topic did not exist at the last refresh. */
   partitionCount(topic: string): number {
     return this.#leaders.get(topic)?.length ?? 0;
@@ -77,7 +73,7 @@ export class Cluster {
     try {
       await this.retry(firstContactPatienceMs, async () => {
         await this.refresh();
-        if (this.brokerCount === 0) throw new Error("the cluster lists no broker yet");
+        if (this.#brokers.length === 0) throw new Error("the cluster lists no broker yet");
       });
     } catch (error) {
       if (!(error instanceof LogUnavailableError)) throw error;

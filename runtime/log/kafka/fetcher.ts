@@ -79,7 +79,10 @@ export class Fetcher {
   };
 
   #startPolls(): void {
-    const hungry = [...this.#followers].filter(({ cursor, isResting }) => cursor.hasRoom && !isResting);
+    // One that is in the slow poll can join no other. They are most, so they are passed over first.
+    const hungry = [...this.#followers].filter(
+      ({ cursor, isResting, polls }) => !polls.has("slow") && cursor.hasRoom && !isResting,
+    );
     for (const [broker, followers] of groupBy(hungry, (follower) => this.#leaderOf(follower))) {
       if (broker === undefined) continue;
       const silentSince = systemClock.now() - silentAfterMs;

@@ -39,7 +39,7 @@ export async function inspectKafka(options: Options): Promise<Finding[]> {
 }
 
 async function inspectTopics(cluster: Cluster, options: Options): Promise<Finding[]> {
-  const { shared, single } = planTopics(options, cluster.brokerCount);
+  const { shared, single } = planTopics(options, cluster.brokers.length);
   const plans = new Map([...shared, single].map((plan) => [plan.name, plan]));
   const all = await readTopicFacts(cluster, [...plans.keys()]);
   if (all.length === 0) return [error("cluster", "cannot be checked, as that takes Kafka 2.8 or later")];

@@ -100,7 +100,7 @@ class KafkaLog implements Log {
     const names = topics.map(({ name }) => prefix + name);
     this.#cluster.watch([...names, prefix + identityTopic]);
     await this.#cluster.makeContact();
-    const plan = planTopics(this.#options, this.#cluster.brokerCount);
+    const plan = planTopics(this.#options, this.#cluster.brokers.length);
     this.partitions = await ensureTopics(this.#cluster, plan, this.#options);
     if (altersRetention) await applyRetention(this.#cluster, plan.shared);
     const compacted = topics.filter(({ keep }) => keep === "latest").map(({ name }) => prefix + name);

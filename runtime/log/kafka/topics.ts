@@ -26,10 +26,10 @@ async function create(cluster: Cluster, plans: readonly TopicPlan[], numPartitio
   const missing = () => plans.filter(({ name }) => cluster.partitionCount(name) === 0);
   if (missing().length === 0) return;
   const topics = missing().map(({ name, replicationFactor, config }) => {
-    if (replicationFactor > cluster.brokerCount) {
+    if (replicationFactor > cluster.brokers.length) {
       // The others may still be starting.
       throw new LogUnavailableError(
-        `kafka.replication is ${replicationFactor}, but only ${cluster.brokerCount} of the brokers are up.`,
+        `kafka.replication is ${replicationFactor}, but only ${cluster.brokers.length} of the brokers are up.`,
       );
     }
     const configEntries = Object.entries(config).map(([name, value]) => ({ name, value: `${value}` }));

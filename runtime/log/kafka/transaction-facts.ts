@@ -9,7 +9,6 @@ import { FlexibleReader, WireWriter } from "./wire.js";
 /** Records in a partition that no marker has closed. */
 export interface OpenTransaction extends Place {
   producerId: number;
-  epoch: number;
   firstOffset: number;
 }
 
@@ -62,8 +61,7 @@ function readProducers(reader: FlexibleReader): OpenTransaction[] {
         topic,
         partition,
         producerId: reader.int64(),
-        epoch: reader.int32(),
-        firstOffset: reader.skip(16).int64(),
+        firstOffset: reader.skip(20).int64(),
       }));
     });
   });

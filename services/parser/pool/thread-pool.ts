@@ -29,10 +29,6 @@ export class ThreadPool {
     this.threadsMax = options.threadsMax;
   }
 
-  get hasReadyThread(): boolean {
-    return [...this.batches.keys()].some(({ isReady }) => isReady);
-  }
-
   /** Null if `isWanted` said no when the job's turn came. */
   parse(capture: Capture, options: ParseOptions, isWanted = () => true): Promise<ParseResult | null> {
     if (this.isClosed) return Promise.reject(new Error("The parser's pool is closed"));
