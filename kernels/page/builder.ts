@@ -26,7 +26,7 @@ import {
   runCount,
   setElement,
 } from "./tables";
-import { beginOtherTags, known, otherTagBytes, Tag, tagAt } from "./tags";
+import { beginTags, known, otherTagBytes, Tag, tagAt } from "./tags";
 import { tokenize } from "./tokenizer";
 
 // The caller judges these two attributes' values, since it can decode character references.
@@ -193,7 +193,7 @@ export function read(room: usize, isXml: bool, nodesMax: i32, attributesMax: i32
   const stackAt = attributesAt + attributeBytes(attributesMax);
   beginTables(room, runsAt, attributesAt);
   beginStack(stackAt, html);
-  beginOtherTags(stackAt + openedBytes * rowsMax(3, depthMax));
+  beginTags(stackAt + openedBytes * rowsMax(3, depthMax));
   builder.isXml = isXml;
   builder.nodesMax = nodesMax;
   builder.attributesMax = attributesMax;

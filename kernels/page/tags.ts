@@ -17,7 +17,8 @@ export class Tag {
 const tagBytes: usize = 32;
 const knownBucketBits = 10;
 const knownBuckets = memory.data(4 << knownBucketBits, 4);
-let nextKnown = memory.data(256 * 32, 8);
+const knownTags = memory.data(256 * 32, 8);
+let nextKnown = knownTags;
 
 let otherBucketBits = 0;
 let otherBuckets: usize = 0;
@@ -89,7 +90,9 @@ export function otherTagBytes(chars: i32, tagsMax: i32): usize {
   return ((<usize>4) << bucketBitsFor(chars)) + tagBytes * tagsMax;
 }
 
-export function beginOtherTags(address: usize): void {
+/** Forgets the last page's tags, even if its reading broke off. */
+export function beginTags(address: usize): void {
+  for (let at = knownTags; at < nextKnown; at += tagBytes) changetype<Tag>(at).innermost = 0;
   otherBucketBits = bucketBitsFor(length);
   otherBuckets = address;
   nextOther = address + (4 << otherBucketBits);

@@ -44,12 +44,18 @@ export class SchemaRegistry {
 
   /** Frames the topic's values under the subject TOPIC-value. */
   async encoderFor<T>(prefix: string | null, topic: Topic<T>): Promise<(value: T) => Buffer> {
+    const frame = await this.framerFor(prefix, topic);
+    return (value) => frame(topic.codec.encode(value));
+  }
+
+  /** The same for a value that is in the single-object encoding already. The bytes are copied. */
+  async framerFor(prefix: string | null, topic: Topic<unknown>): Promise<(avro: Buffer) => Buffer> {
     const subject = `${prefix ?? ""}${topic.name}-value`;
     const id = this.#ids.get(subject) ?? (await this.#idOf(subject, JSON.stringify(topic.schema.toAvro())));
     this.#ids.set(subject, id);
-    return (value) => {
-      // The frame takes the place of the end of the single-object header, which saves a copy.
-      const framed = topic.codec.encode(value).subarray(singleObjectHeaderBytes - frameBytes);
+    return (avro) => {
+      // The frame takes the place of the end of the single-object header.
+      const framed = Buffer.from(avro.subarray(singleObjectHeaderBytes - frameBytes));
       framed[0] = 0;
       framed.writeInt32BE(id, 1);
       return framed;

@@ -26,6 +26,5 @@ async function formatOf(environment: Environment): Promise<(avro: Buffer) => Buf
   if (output === "json") return (avro) => lineOf(avro).subarray(0, -1);
   const registry = environment.use(schemaRegistry);
   if (!registry) throw new UsageError("kafka.output=confluent needs kafka.schemaRegistry.");
-  const frame = await registry.encoderFor(prefix, topics.pagesOut);
-  return (avro) => frame(topics.pagesOut.codec.decode(avro));
+  return registry.framerFor(prefix, topics.pagesOut);
 }

@@ -17,7 +17,7 @@ export interface Compaction {
   memoryBytesMax: number;
   signal: AbortSignal;
   /** Awaited between steps. */
-  giveWay?(): Promise<void>;
+  giveWay(): Promise<void>;
 }
 
 /**
@@ -49,7 +49,7 @@ export async function compact(compaction: Compaction): Promise<void> {
       await queue.edit({ partition, writes: replacement(partition, batches, merged) });
     }
     to = oldest.offset;
-    await compaction.giveWay?.();
+    await compaction.giveWay();
   }
 }
 

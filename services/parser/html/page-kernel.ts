@@ -47,6 +47,7 @@ export class PageKernel extends Kernel<Exports> {
   roomAt = this.sourceAt;
   /** The page whose source it holds, if that is one. */
   tenant: PageModel | null = null;
+  hasHeldHugePage = false;
 
   constructor() {
     const valueAt = (start: number, end: number): string => decodedValue(this.slice(start, end));
@@ -107,6 +108,7 @@ export class PageKernel extends Kernel<Exports> {
 
   #settle(chars: number): number {
     this.exports.setSourceLength(chars);
+    this.hasHeldHugePage ||= chars > usualCharsMax;
     this.roomAt = (this.sourceAt + 2 * chars + marginBytes) & ~15;
     this.tenant = null;
     return chars;
@@ -128,5 +130,10 @@ export function hashOfRun(model: PageModel, { start, end }: Run): number {
 export function release(model: PageModel): void {
   model.units.release();
   if (current?.tenant === model) current.tenant = null;
-  if (model.length > usualCharsMax) current = undefined;
+  dropKernelIfHuge();
+}
+
+/** Call it between pages. */
+export function dropKernelIfHuge(): void {
+  if (current?.hasHeldHugePage) current = undefined;
 }

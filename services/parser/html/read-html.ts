@@ -1,7 +1,7 @@
 import { type Cuts, limits } from "../limits.js";
 import { CodeUnits } from "./code-units.js";
 import { type Element, PageModel, type Run } from "./model.js";
-import { knownTags, type PageKernel, pageKernel } from "./page-kernel.js";
+import { dropKernelIfHuge, knownTags, type PageKernel, pageKernel } from "./page-kernel.js";
 import { AttributeColumn, ElementColumn, Reading, RunColumn } from "./vocabulary.js";
 
 /**
@@ -10,6 +10,8 @@ import { AttributeColumn, ElementColumn, Reading, RunColumn } from "./vocabulary
  */
 export function readHtml(source: string | Buffer, cuts: Cuts, isXml = false): PageModel {
   const { nodesMax, attributesMax, depthMax } = limits;
+  // A page that failed, or that a plug-in has seen, is never released.
+  dropKernelIfHuge();
   const kernel = pageKernel();
   const length = kernel.setSource(source);
   kernel.reserveRoom(kernel.roomAt + kernel.exports.readingBytes(nodesMax, attributesMax, depthMax));
