@@ -17,11 +17,25 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
-const loadFaults =
-  /^(?:(?:ERR_)?MODULE_NOT_FOUND|ERR_DLOPEN_FAILED|ERR_INVALID_PACKAGE_CONFIG|ERR_PACKAGE_PATH_NOT_EXPORTED|E[MN]FILE|EACCES|EIO)$/;
+const unloadable =
+  /^(?:(?:ERR_)?MODULE_NOT_FOUND|ERR_DLOPEN_FAILED|ERR_INVALID_PACKAGE_CONFIG|ERR_PACKAGE_PATH_NOT_EXPORTED)$/;
 
 /** Whether code could not be loaded, which is no input's fault. */
-export const isLoadFault = (error: unknown) => loadFaults.test(codeOf(error) ?? "");
+export const isUnloadable = (error: unknown) => unloadable.test(codeOf(error) ?? "");
+
+/** The same where the only files that are read are code. */
+export const isLoadFault = (error: unknown) =>
+  isUnloadable(error) || /^(?:E[MN]FILE|EACCES|EIO)$/.test(codeOf(error) ?? "");
+
+/** The service's input waits in the log, and is handled once the cause has been mended. */
+export function unloadableCode(service: string, error: unknown): OperatorError {
+  const [cause = ""] = messageOf(error).split("\n");
+  // V8 sets aside 10 GB of addresses for each WebAssembly memory, unless that flag has it check each access.
+  const advice = /Cannot allocate Wasm memory/.test(cause)
+    ? "Lift the limit on address space (ulimit -v), or set NODE_OPTIONS=--disable-wasm-trap-handler"
+    : "Mend the installation";
+  return new OperatorError(`The ${service} cannot load its code: ${cause}. ${advice}, and the crawl can resume.`);
+}
 
 const fileProblems = new Map([
   ["ENOENT", "there is no such file or folder"],

@@ -38,7 +38,7 @@ export class Kernel<Exports> {
       this.exports = new WebAssembly.Instance(module, imports).exports as Exports;
     } catch (cause) {
       // By its code it is the installation's fault, and not that of the input at hand.
-      throw Object.assign(new Error(`${name}.wasm: ${messageOf(cause)}`, { cause }), { code: "ERR_DLOPEN_FAILED" });
+      throw Object.assign(new Error(`${name}.wasm: ${messageOf(cause)}`), { code: "ERR_DLOPEN_FAILED" });
     }
     this.#memory = (this.exports as { memory: Memory }).memory;
     this.bytes = Buffer.from(this.#memory.buffer);

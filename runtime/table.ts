@@ -133,7 +133,7 @@ export class BufferedTable<V> implements Table<V> {
     });
   }
 
-  /** Called once the changes are in the store. */
+  /** Called once the changes are in the task's state. */
   forgetChanges(): void {
     if (this.#buffer.size > 0) this.#buffer = new Map();
     this.#sortedKeys = undefined;

@@ -1,6 +1,6 @@
 import { source } from "./source";
 
-/** Makes valid UTF-8 the source, and returns how many characters it has. The two must not overlap. */
+/** Writes valid UTF-8 where the source goes, and returns how many characters it has. The two must not overlap. */
 export function decodeUtf8(from: usize, end: usize): i32 {
   let to = source;
   for (let at = from; at < end; ) {

@@ -65,7 +65,7 @@ export class StepBuffer {
     return { records: this.#records, changes };
   }
 
-  /** Called once the step is in the log and in the store. */
+  /** Called once the step is in the log and in the task's state. */
   clear(): void {
     this.#records = [];
     this.#bytes = 0;

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { type Clock, sleep } from "../clock.js";
-import { codeOf, messageOf, OperatorError } from "../errors.js";
+import { codeOf, isUnloadable, messageOf, OperatorError, unloadableCode } from "../errors.js";
 import { FencedError, type Log, LogUnavailableError, type Membership } from "../log/log.js";
 import type { Observer, TaskObserver } from "../observer.js";
 import { changelogOf, type Service } from "../service.js";
@@ -118,7 +118,7 @@ export class Supervisor<Env> {
     } finally {
       this.#run = undefined;
       // The next task on this store must meet no write of this one's. If this fails, it catches up from the changelog.
-      await state.rows.flush().catch(() => {});
+      await state.rows.flush().catch((error) => logger.warn({ error: messageOf(error) }, "local state was not saved"));
       await writer.close();
     }
   }
@@ -135,6 +135,7 @@ export class Supervisor<Env> {
   #judge(error: unknown): number {
     const { service, partition, logger } = this.#options;
     if (error instanceof OperatorError) throw error;
+    if (isUnloadable(error)) throw unloadableCode(service.name, error);
     const retryMs = Math.min(retryMsMin * 2 ** this.#failures++, retryMsMax);
     if (error instanceof FencedError || error instanceof LogUnavailableError) {
       logger[this.#failures === 1 ? "warn" : "debug"](

@@ -37,7 +37,7 @@ export interface RunOptions<Env> {
 
 /**
  * One life of a task, from restored state to its stop or its first error: a loop of atomic steps.
- * Invariant: between steps, the log, the store and what the service holds in memory all agree.
+ * Invariant: between steps, the log, the task's state and what the service holds in memory all agree.
  */
 export class TaskRun<Env> {
   readonly #options: RunOptions<Env>;

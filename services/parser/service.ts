@@ -4,7 +4,7 @@
 // 3. writes exactly one ParsedPage, in the order of the captures, and
 // 4. for a robots.txt, also writes the rules for the origin that asked, or sends the next hop to the frontier.
 
-import { isLoadFault, messageOf, OperatorError } from "../../runtime/errors.js";
+import { isLoadFault, unloadableCode } from "../../runtime/errors.js";
 import type { Input } from "../../runtime/service.js";
 import { undecoded } from "../../runtime/topic.js";
 import type { Capture } from "../../schemas/fetches.js";
@@ -57,13 +57,8 @@ export const parser = crawlService({
   },
 });
 
-/** The captures wait in the log, and are parsed once the installation has been mended. */
 function stopIfUnloadable(error: unknown): never {
-  if (!isLoadFault(error)) throw error;
-  const [cause] = messageOf(error).split("\n");
-  throw new OperatorError(
-    `The parser cannot load its code: ${cause}. Mend the installation, and the crawl can resume.`,
-  );
+  throw isLoadFault(error) ? unloadableCode("parser", error) : error;
 }
 
 export function optionsFor({ target }: Capture, settings: Settings, plugins: readonly string[]): ParseOptions {

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { bytes, int, record, string } from "../../runtime/avro/schema.js";
 import { recordsFor } from "../../runtime/chunks.js";
 import { OperatorError } from "../../runtime/errors.js";
+import { Kernel } from "../../runtime/kernel.js";
 import { LogUnavailableError } from "../../runtime/log/log.js";
 import { deadLetters } from "../../runtime/records.js";
 import { defineService } from "../../runtime/service.js";
@@ -140,6 +141,12 @@ test("an error of the operating system is blamed on no record, and stops the wor
   };
   const driver = await drive(t, [counter({ check })]);
   await assert.rejects(driver.send(words, "a", word("a")), /counter keeps failing on partition 0: too many open/);
+  assert.deepEqual(await driver.read(deadLetters), []);
+});
+
+test("a kernel that cannot be loaded stops the worker, and costs no record", async (t) => {
+  const driver = await drive(t, [counter({ check: () => void new Kernel("absent") })]);
+  await assert.rejects(driver.send(words, "a", word("a")), /The counter cannot load its code: absent\.wasm: ENOENT/);
   assert.deepEqual(await driver.read(deadLetters), []);
 });
 

@@ -15,6 +15,7 @@ import {
 
 /** A reply goes early once its bodies come to this, so that a document does not pay for its neighbours' memory. */
 const replyBytesMax = 8 * 1024 * 1024;
+const usualReplyBytes = 1024 * 1024;
 
 /** Makes this worker thread answer the pool. */
 export function serve(parse: (capture: Capture, options: ParseOptions) => Promise<ParseResult>): void {
@@ -22,7 +23,7 @@ export function serve(parse: (capture: Capture, options: ParseOptions) => Promis
   const reply = (message: Reply, transferred: ArrayBuffer[] = []) => parentPort?.postMessage(message, transferred);
   async function answer(batch: Batch): Promise<void> {
     Atomics.add(progress, Place.batch, 1);
-    const results = new Packer<ResultItem>(2 * batch.bytes.byteLength);
+    const results = new Packer<ResultItem>(Math.min(2 * batch.bytes.byteLength, usualReplyBytes));
     let bytes = 0;
     for (const [index, { options }] of batch.items.entries()) {
       Atomics.store(progress, Place.job, index);

@@ -132,10 +132,11 @@ function canBeShown(model: PageModel, sheet: StyleSheet, root: Element): boolean
 function isMentioned(name: string, source: string): boolean {
   const bare = name.slice(1);
   const forms = [`"${name}"`, `'${name}'`, `("${bare}"`, `('${bare}'`, `controls="${bare}"`];
-  // One search, and not one for each form: those begin with a quote, of which a page is full.
-  for (let at = source.indexOf(bare); at >= 0; at = source.indexOf(bare, at + 1)) {
-    const end = at + bare.length + 1;
-    if (forms.some((form) => source.endsWith(form, end))) return true;
-  }
-  return false;
+  // A page is full of quotes, with which the forms begin. But most names stand only in their own attribute.
+  const first = source.indexOf(bare);
+  if (first < 0) return false;
+  const stretch = source.includes(bare, first + 1)
+    ? source
+    : source.slice(Math.max(first - 10, 0), first + bare.length + 1);
+  return forms.some((form) => stretch.includes(form));
 }
