@@ -93,7 +93,7 @@ export interface ServiceShape<I extends Topics, O extends Topics, T extends Tabl
   /** The least time from one commit to the next while there is no backlog, for a service whose steps are dear. */
   lingerMs?: number;
   /** For a service whose handlers pass their work to other threads, and so can take more at a time. */
-  batchRecordsMax?: number;
+  batchMax?: { records: number; bytes: number };
 }
 
 export interface Service<Env, I extends Topics = Topics, O extends Topics = Topics, T extends TableSpecs = TableSpecs>

@@ -9,8 +9,7 @@ import { type HeldRecord, InputReader } from "./input-reader.js";
 import type { LoopShare } from "./loop-share.js";
 
 /** A handler keeps the event loop for as long as its batch takes. */
-const usualRecordsMax = 64;
-const batchBytesMax = 1024 * 1024;
+const usualBatchMax = { records: 64, bytes: 1024 * 1024 };
 
 export interface InputsOptions {
   log: Log;
@@ -18,7 +17,7 @@ export interface InputsOptions {
   topics: Topics;
   /** By topic. A topic with none is read from its very first offset. */
   positions: Record<string, InputPosition>;
-  batchRecordsMax?: number;
+  batchMax?: typeof usualBatchMax;
   caution: Caution;
   loop: LoopShare;
   onProgress(): void;
@@ -63,9 +62,9 @@ export class Inputs {
   }
 
   #takeBatch(topic: Topic<unknown>, reader: InputReader, accepts?: (value: unknown) => boolean): Input<unknown>[] {
-    const { caution, onUnusable, batchRecordsMax = usualRecordsMax } = this.#options;
+    const { caution, onUnusable, batchMax = usualBatchMax } = this.#options;
     const batch: Input<unknown>[] = [];
-    for (let count = 0, bytes = 0; count < batchRecordsMax && bytes < batchBytesMax; count++) {
+    for (let count = 0, bytes = 0; count < batchMax.records && bytes < batchMax.bytes; count++) {
       const record = caution.isCareful && caution.stepRecords > 0 ? undefined : reader.peek(batch.length);
       if (!record) break;
       const place = { topic: topic.name, offset: record.offset };

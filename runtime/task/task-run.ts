@@ -71,7 +71,7 @@ export class TaskRun<Env> {
       partition: state.changelog.partition,
       topics: service.inputs,
       positions: this.#committedPositions,
-      batchRecordsMax: service.batchRecordsMax,
+      batchMax: service.batchMax,
       caution,
       loop: options.loop,
       onProgress: this.#parts.agenda.wake,

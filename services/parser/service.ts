@@ -22,7 +22,8 @@ export const parser = crawlService({
   inputs: { fetched: topics.pagesFetched },
   outputs: { parsed: undecoded(topics.pagesParsed), rules: topics.robotsRules, hops: topics.urlsNew },
   tables: {},
-  batchRecordsMax: 256,
+  // Enough that a thread has work while a step commits, with large pages too.
+  batchMax: { records: 256, bytes: 3 * 1024 * 1024 },
   prepare({ use, settings }) {
     // Whatever goes wrong here does so again for a real page, where it is reported.
     use(parserPool)

@@ -14,7 +14,7 @@ await new CheerioCrawler(
     async requestHandler({ request, response, $, enqueueLinks }) {
       appendFileSync(
         `${out}/pages/all.jsonl`,
-        `${JSON.stringify({ url: request.loadedUrl, status: response.statusCode, title: $("title").text(), text: $("body").text() })}\n`,
+        `${JSON.stringify({ url: request.loadedUrl.split("#")[0], status: response.statusCode, title: $("title").text(), text: $("body").text() })}\n`,
       );
       await enqueueLinks();
     },
