@@ -30,7 +30,8 @@ for (const [title, set] of Object.entries(sets)) {
       for (const { url, body } of pages) await parseHtml(body, { url, ...analysis });
     };
     const rounds = [];
-    for (let round = 0; round < 5; round++) rounds.push((await cpuMs(parseAll)) / pages.length);
+    // V8 is still compiling after a few hundred pages.
+    for (let round = 0; round < 30; round++) rounds.push((await cpuMs(parseAll)) / pages.length);
     console.log(`${title} (mean ${kilobytes.toFixed(0)} KB), ${mode}: ${Math.min(...rounds).toFixed(2)} ms a page`);
   }
 }
