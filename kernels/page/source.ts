@@ -7,7 +7,6 @@ export let length = 0;
 export enum Code {
   tab = 9,
   lineFeed = 10,
-  formFeed = 12,
   carriageReturn = 13,
   space = 32,
   bang = 33,

@@ -22,10 +22,11 @@ export function decodeHtml(body: Buffer, type: ContentType, cuts: Cuts): { model
   const declared = prescannedCharset(body) ?? xmlCharset(body);
   // This charset turns the whole page into one U+FFFD, which would hide a real meta element.
   const tentative = declared === null || declared === "replacement" ? likelyCharset(body) : declared;
-  const model = readHtml(sourceOf(body, tentative), cuts, isXml);
+  const firstSource = sourceOf(body, tentative);
+  const model = readHtml(firstSource, cuts, isXml);
   const charset = metaCharset(model) ?? declared ?? detectCharset(body);
-  const isSame = charset === tentative || isSameSource(sourceOf(body, charset), sourceOf(body, tentative));
-  return { model: isSame ? model : readHtml(sourceOf(body, charset), cuts, isXml), charset };
+  const source = charset === tentative ? firstSource : sourceOf(body, charset);
+  return { model: isSameSource(source, firstSource) ? model : readHtml(source, cuts, isXml), charset };
 }
 
 const isSameSource = (one: string | Buffer, other: string | Buffer) => one === other || `${one}` === `${other}`;
