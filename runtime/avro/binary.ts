@@ -1,15 +1,12 @@
 // Avro's primitive types, written to and read from a buffer.
+import { type Utf8Buffer, viewOf } from "../bytes.js";
 
 /** Below this, a loop in JavaScript beats a call into Node. */
 const shortChars = 24;
 /** Larger bytes are views of the record. A small view could keep a large record alive in a cache. */
 const copiedBytesMax = 1024;
 
-/** What `write` and `toString` call once they have checked their arguments, as avsc does too. */
-interface Utf8Buffer extends Buffer {
-  utf8Write(text: string, at: number): number;
-  utf8Slice(from: number, to: number): string;
-}
+const blockBytes = { least: 1024, most: 128 * 1024 };
 
 export function invalid(expected: string, value: unknown): never {
   throw new TypeError(`Expected ${expected}, but got ${typeof value === "string" ? "other text" : String(value)}.`);
@@ -35,12 +32,35 @@ export class Encoded<T> {
   }
 }
 
+/** Writes records one after the other into a block of memory, and takes a new block when one no longer fits. */
 export class Writer {
   buffer: Buffer;
   at = 0;
+  /** Where the record that is being written begins. */
+  #start = 0;
+  #memory: ArrayBuffer;
 
-  constructor(buffer: Buffer) {
-    this.buffer = buffer;
+  constructor(memory: ArrayBuffer) {
+    this.#memory = memory;
+    this.buffer = viewOf(memory, 0, memory.byteLength);
+  }
+
+  /** Whether its block was made for one large record, which no later one should keep alive. */
+  get isOversized(): boolean {
+    return this.buffer.length > blockBytes.most;
+  }
+
+  begin(header: Buffer): void {
+    this.#reserve(header.length);
+    const { buffer, at } = this;
+    for (let index = 0; index < header.length; index++) buffer[at + index] = header[index] as number;
+    this.at += header.length;
+  }
+
+  end(): Buffer {
+    const record = viewOf(this.#memory, this.#start, this.at - this.#start);
+    this.#start = this.at;
+    return record;
   }
 
   boolean(value: boolean): void {
@@ -128,9 +148,14 @@ export class Writer {
   }
 
   #grow(bytes: number): void {
-    const larger = Buffer.allocUnsafeSlow(Math.max(2 * this.buffer.length, this.at + bytes + 65_536));
-    this.buffer.copy(larger, 0, 0, this.at);
-    this.buffer = larger;
+    const begun = this.at - this.#start;
+    const usual = Math.min(Math.max(2 * this.buffer.length, blockBytes.least), blockBytes.most);
+    const block = Buffer.allocUnsafeSlow(Math.max(usual, 2 * begun + bytes + blockBytes.least));
+    this.buffer.copy(block, 0, this.#start, this.at);
+    this.#memory = block.buffer;
+    this.buffer = block;
+    this.#start = 0;
+    this.at = begun;
   }
 }
 
@@ -183,7 +208,7 @@ export class Reader {
 
   string(): string {
     const start = this.skipBytes();
-    return (this.buffer as Utf8Buffer).utf8Slice(start, this.at);
+    return start === this.at ? "" : (this.buffer as Utf8Buffer).utf8Slice(start, this.at);
   }
 
   /** Passes bytes or a string, and returns where their content began. */

@@ -18,9 +18,7 @@ export class UnknownSchemaError extends OperatorError {
 
 const marker = Buffer.from([0xc3, 0x01]);
 export const headerBytes = 10;
-/** A loop copies this much sooner than a call into Node does. */
-const loopedBytesMax = 80;
-const scratch = Buffer.allocUnsafeSlow(1024 * 1024);
+const scratch = new ArrayBuffer(1024 * 1024);
 const previousVersions = new URL("../../../schemas/previous/", import.meta.url);
 
 /** Whether the bytes begin as Avro's single-object encoding does. No UTF-8 text can. */
@@ -40,6 +38,8 @@ export function compile(schema: AvroJson): { type: avro.Type; fingerprint: Buffe
 export class AvroCodec<T> implements Codec<T> {
   readonly #earlierReaders = new Map<string, (body: Buffer) => T>();
   #compiled: (Compiled & { header: Buffer }) | undefined;
+  /** Records of one kind live about equally long. In a block with others, a small row would keep large pages alive. */
+  #writer: Writer | undefined;
 
   constructor(
     readonly schema: RecordSchema<T>,
@@ -56,26 +56,23 @@ export class AvroCodec<T> implements Codec<T> {
   }
 
   encode(value: T): Buffer {
-    const { buffer, at } = this.#write(value);
-    const encoded = Buffer.allocUnsafe(at);
-    if (at > loopedBytesMax) buffer.copy(encoded, 0, 0, at);
-    else for (let index = 0; index < at; index++) encoded[index] = buffer[index] as number;
-    return encoded;
+    const writer = this.#writer ?? new Writer(new ArrayBuffer(0));
+    this.#writer = undefined;
+    const record = this.#write(writer, value);
+    if (!writer.isOversized) this.#writer = writer;
+    return record;
   }
 
-  /** With no copy: the bytes last only until any codec encodes again. */
+  /** With no new memory: the bytes last only until any codec does this again. */
   encodeBriefly(value: T): Buffer {
-    const { buffer, at } = this.#write(value);
-    return buffer.subarray(0, at);
+    return this.#write(new Writer(scratch), value);
   }
 
-  #write(value: T): Writer {
+  #write(writer: Writer, value: T): Buffer {
     const { write, header } = this.#current;
-    const writer = new Writer(scratch);
-    for (let at = 0; at < headerBytes; at++) scratch[at] = header[at] as number;
-    writer.at = headerBytes;
+    writer.begin(header);
     write(writer, value);
-    return writer;
+    return writer.end();
   }
 
   /** Whether the bytes were written with the current version of this schema. */

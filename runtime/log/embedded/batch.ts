@@ -8,6 +8,7 @@
  *
  * Numbers are little-endian.
  */
+import type { Utf8Buffer } from "../../bytes.js";
 import type { StoredRecord } from "../log.js";
 
 export interface Batch {
@@ -46,6 +47,12 @@ export function splitIntoBatches(records: readonly StoredRecord[]): Batch[] {
   return batches;
 }
 
+function writeLength(buffer: Buffer, at: number, length: number): void {
+  buffer[at] = length;
+  buffer[at + 1] = length >> 8;
+  buffer[at + 2] = length >> 16;
+}
+
 /** A buffer that is given must have the batch's size. */
 export function encodeBatch({ records, bytes }: Batch, buffer: Buffer = Buffer.allocUnsafe(bytes)): Buffer {
   let at = 0;
@@ -55,9 +62,10 @@ export function encodeBatch({ records, bytes }: Batch, buffer: Buffer = Buffer.a
     const stamped = !follows(record, last);
     buffer[at++] = stamped ? 1 : 0;
     if (stamped) at = buffer.writeIntLE(record.timestamp, buffer.writeUIntLE(record.offset, at, 6), 6);
-    const keyBytes = key === null ? 0 : buffer.write(key, at + 6);
-    at = buffer.writeIntLE(key === null ? -1 : keyBytes, at, 3);
-    at = buffer.writeIntLE(value === null ? -1 : value.length, at, 3) + keyBytes;
+    const keyBytes = key === null ? 0 : (buffer as Utf8Buffer).utf8Write(key, at + 6);
+    writeLength(buffer, at, key === null ? -1 : keyBytes);
+    writeLength(buffer, at + 3, value === null ? -1 : value.length);
+    at += 6 + keyBytes;
     if (value !== null) buffer.set(value, at);
     at += value?.length ?? 0;
     last = record;
