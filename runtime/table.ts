@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { AvroCodec } from "./avro/codec.js";
 import type { RecordSchema } from "./avro/schema.js";
-import type { RowReader } from "./storage/deferred-rows.js";
+import type { Changes, RowReader } from "./storage/deferred-rows.js";
 import { prefixRange, type Write } from "./storage/key-value.js";
 
 export interface TableSpec<V> {
@@ -42,15 +42,16 @@ export interface Table<V> {
 
 const pageRows = 1000;
 const absent = Symbol("absent");
+type Absent = typeof absent;
 
 /** A table over a write buffer. Invariant: buffer and cache always hold a key's latest value, if they hold it at all. */
 export class BufferedTable<V> implements Table<V> {
   readonly #store: RowReader;
   readonly #prefix: string;
   readonly #codec: AvroCodec<V>;
-  readonly #cache: LRUCache<string, { value: V } | typeof absent> | undefined;
+  readonly #cache: LRUCache<string, NonNullable<V> | Absent> | undefined;
   readonly #onWrite: () => void;
-  #buffer = new Map<string, V | undefined>();
+  #buffer = new Map<string, V | Absent>();
   #sortedKeys: string[] | undefined;
 
   constructor(store: RowReader, prefix: string, { codec, cachedRows }: TableSpec<V>, onWrite: () => void) {
@@ -67,23 +68,10 @@ export class BufferedTable<V> implements Table<V> {
   }
 
   async getMany(keys: readonly string[]): Promise<(V | undefined)[]> {
-    const known = new Map<string, V | undefined>();
-    const missing: string[] = [];
-    for (const key of keys) {
-      if (known.has(key) || this.#buffer.has(key)) continue;
-      const cached = this.#cache?.get(key);
-      known.set(key, cached === absent ? undefined : cached?.value);
-      if (!cached) missing.push(key);
-    }
-    const found = missing.length > 0 ? await this.#store.getMany(missing.map((key) => this.#prefix + key)) : [];
-    missing.forEach((key, index) => {
-      if (this.#buffer.has(key)) return;
-      const bytes = found[index];
-      const value = bytes ? this.#codec.decode(bytes) : undefined;
-      known.set(key, value);
-      this.#remember(key, value);
-    });
-    return keys.map((key) => (this.#buffer.has(key) ? this.#buffer.get(key) : known.get(key)));
+    const held = keys.map((key) => this.#held(key));
+    const missing = keys.filter((_, index) => held[index] === undefined);
+    const found = missing.length > 0 ? await this.#store.getMany(this.#prefix, missing) : [];
+    return this.#merged(keys, held, found);
   }
 
   put(key: string, value: V): void {
@@ -91,7 +79,7 @@ export class BufferedTable<V> implements Table<V> {
   }
 
   delete(key: string): void {
-    this.#write(key, undefined);
+    this.#write(key, absent);
   }
 
   async scan({ prefix = "", from = "", to }: Range, limit: number): Promise<Row<V>[]> {
@@ -103,7 +91,7 @@ export class BufferedTable<V> implements Table<V> {
     };
     if (range.from >= range.to) return [];
     const buffered = this.#bufferedKeys(first, (key) => this.#prefix + key < range.to);
-    const deletedCount = buffered.filter((key) => this.#buffer.get(key) === undefined).length;
+    const deletedCount = buffered.filter((key) => this.#buffer.get(key) === absent).length;
     const rows: Row<V>[] = [];
     for (const entry of await this.#store.scan(range, limit + deletedCount)) {
       const key = entry.key.slice(this.#prefix.length);
@@ -111,7 +99,7 @@ export class BufferedTable<V> implements Table<V> {
     }
     for (const key of buffered) {
       const value = this.#buffer.get(key);
-      if (value !== undefined) rows.push({ key, value });
+      if (value !== undefined && value !== absent) rows.push({ key, value });
     }
     return rows.sort((a, b) => (a.key < b.key ? -1 : 1)).slice(0, limit);
   }
@@ -126,11 +114,14 @@ export class BufferedTable<V> implements Table<V> {
     }
   }
 
-  /** Adds the step's changes to the list. They stay visible until `forgetChanges`. */
-  addChanges(changes: Write[], keyPrefix: string): void {
+  /** The step's changes, if it has any. They stay visible until `forgetChanges`. */
+  changes(): Changes | undefined {
+    if (this.#buffer.size === 0) return undefined;
+    const writes: Write[] = [];
     this.#buffer.forEach((value, key) => {
-      changes.push({ key: keyPrefix + key, value: value === undefined ? null : this.#codec.encode(value) });
+      writes.push({ key, value: value === absent ? null : this.#codec.encode(value) });
     });
+    return { prefix: this.#prefix, writes };
   }
 
   /** Called once the changes are in the task's state. */
@@ -139,15 +130,34 @@ export class BufferedTable<V> implements Table<V> {
     this.#sortedKeys = undefined;
   }
 
-  #write(key: string, value: V | undefined): void {
+  /** Undefined if the store must be asked. */
+  #held(key: string): V | Absent | undefined {
+    return this.#buffer.get(key) ?? this.#cache?.get(key);
+  }
+
+  /** What was written during the read comes first, and a key that was asked for twice gives one object. */
+  #merged(keys: readonly string[], held: (V | Absent | undefined)[], found: (Buffer | null)[]): (V | undefined)[] {
+    const decoded = new Map<string, V>();
+    const values: (V | undefined)[] = [];
+    for (let index = 0, next = 0; index < keys.length; index++) {
+      const key = keys[index] as string;
+      const bytes = held[index] === undefined ? found[next++] : null;
+      let value = this.#buffer.get(key) ?? held[index];
+      if (value === undefined) {
+        value = bytes ? (decoded.get(key) ?? this.#codec.decode(bytes)) : absent;
+        if (value !== absent) decoded.set(key, value);
+        this.#cache?.set(key, value as NonNullable<V> | Absent);
+      }
+      values.push(value === absent ? undefined : value);
+    }
+    return values;
+  }
+
+  #write(key: string, value: V | Absent): void {
     this.#onWrite();
     if (this.#sortedKeys && !this.#buffer.has(key)) this.#sortedKeys = undefined;
     this.#buffer.set(key, value);
-    this.#remember(key, value);
-  }
-
-  #remember(key: string, value: V | undefined): void {
-    this.#cache?.set(key, value === undefined ? absent : { value });
+    this.#cache?.set(key, value as NonNullable<V> | Absent);
   }
 
   #bufferedKeys(first: string, isInRange: (key: string) => boolean): string[] {

@@ -1,12 +1,21 @@
 import type { Clock } from "../clock.js";
-import { KeyFilter } from "./key-filter.js";
+import { hashOf, KeyFilter } from "./key-filter.js";
 import type { Entry, KeyRange, KeyValueStore, Write } from "./key-value.js";
 
 /** For all of a service's partitions together. */
 const bounds = { rowsMax: 16_384, bytesMax: 4 * 1024 * 1024, filteredKeysMax: 1024 * 1024 };
 const deferMsMax = 2000;
 
-export type RowReader = Pick<KeyValueStore, "getMany" | "scan">;
+/** Writes to the keys under one prefix. Joining the two for each read and write would cost more than the look-up. */
+export interface Changes {
+  /** A key must always be split in the same place. */
+  prefix: string;
+  writes: readonly Write[];
+}
+
+export type RowReader = Pick<DeferredRows, "getMany" | "scan">;
+
+type RowsByPrefix = Map<string, Map<string, Buffer | null>>;
 
 /**
  * One task's rows in a store, with the latest writes held back in memory. Most rows change again or are deleted within
@@ -14,13 +23,14 @@ export type RowReader = Pick<KeyValueStore, "getMany" | "scan">;
  *
  * Invariant: the store holds all the writes up to the end of some call of `write`, and none after it.
  */
-export class DeferredRows implements RowReader {
+export class DeferredRows {
   readonly #store: KeyValueStore;
   readonly #clock: Clock;
   readonly #share: number;
-  #waiting = new Map<string, Buffer | null>();
+  #waiting: RowsByPrefix = new Map();
+  #waitingRows = 0;
   #waitingBytes = 0;
-  #inFlight: Map<string, Buffer | null> | undefined;
+  #inFlight: RowsByPrefix | undefined;
   /** It stays rejected after a failure, which the next call then reports. */
   #lastFlush: Promise<void> = Promise.resolve();
   #hasFailed = false;
@@ -40,10 +50,12 @@ export class DeferredRows implements RowReader {
     this.#storedKeys = new KeyFilter(bounds.filteredKeysMax * this.#share);
   }
 
-  async getMany(keys: readonly string[]): Promise<(Buffer | null)[]> {
-    const values = keys.map((key) => this.#known(key));
-    const unknown = keys.filter((_, index) => values[index] === undefined);
-    const stored = unknown.length > 0 ? await this.#store.getMany(unknown) : [];
+  async getMany(prefix: string, keys: readonly string[]): Promise<(Buffer | null)[]> {
+    const values = this.#known(prefix, keys);
+    if (!values.includes(undefined)) return values as (Buffer | null)[];
+    const stored = await this.#store.getMany(
+      keys.flatMap((key, index) => (values[index] === undefined ? prefix + key : [])),
+    );
     let next = 0;
     return values.map((value) => (value === undefined ? (stored[next++] ?? null) : value));
   }
@@ -54,13 +66,10 @@ export class DeferredRows implements RowReader {
   }
 
   /** It waits only if the store has fallen behind. */
-  async write(writes: readonly Write[]): Promise<void> {
+  async write(changes: readonly Changes[]): Promise<void> {
     if (this.#hasFailed) await this.#lastFlush;
-    for (const { key, value } of writes) {
-      this.#waiting.set(key, value);
-      this.#waitingBytes += value?.length ?? 0;
-    }
-    if (this.#waiting.size < bounds.rowsMax * this.#share && this.#waitingBytes < bounds.bytesMax * this.#share) {
+    for (const change of changes) this.#hold(change);
+    if (this.#waitingRows < bounds.rowsMax * this.#share && this.#waitingBytes < bounds.bytesMax * this.#share) {
       this.#cancelTimer ??= this.#clock.after(deferMsMax, () => void this.flush());
       return;
     }
@@ -81,26 +90,52 @@ export class DeferredRows implements RowReader {
     return this.#lastFlush;
   }
 
-  /** Undefined if the store must be asked. */
-  #known(key: string): Buffer | null | undefined {
-    let value = this.#waiting.get(key);
-    if (value === undefined) value = this.#inFlight?.get(key);
-    return value === undefined && this.#storedKeys?.mayHave(key) === false ? null : value;
+  #hold({ prefix, writes }: Changes): void {
+    const rows = this.#waiting.get(prefix) ?? new Map<string, Buffer | null>();
+    this.#waiting.set(prefix, rows);
+    const before = rows.size;
+    for (const { key, value } of writes) {
+      rows.set(key, value);
+      this.#waitingBytes += value?.length ?? 0;
+    }
+    this.#waitingRows += rows.size - before;
+  }
+
+  /** Undefined where the store must be asked. */
+  #known(prefix: string, keys: readonly string[]): (Buffer | null | undefined)[] {
+    const waiting = this.#waiting.get(prefix);
+    const inFlight = this.#inFlight?.get(prefix);
+    const salt = hashOf(prefix);
+    const values: (Buffer | null | undefined)[] = [];
+    for (const key of keys) {
+      let value = waiting?.get(key);
+      if (value === undefined) value = inFlight?.get(key);
+      values.push(value === undefined && this.#storedKeys?.mayHave(key, salt) === false ? null : value);
+    }
+    return values;
   }
 
   async #send(): Promise<void> {
-    const rows = this.#waiting;
-    if (rows.size === 0) return;
-    this.#inFlight = rows;
+    if (this.#waiting.size === 0) return;
+    this.#inFlight = this.#waiting;
     this.#waiting = new Map();
+    this.#waitingRows = 0;
     this.#waitingBytes = 0;
+    await this.#store.write(this.#neededOf(this.#inFlight));
+    this.#inFlight = undefined;
+  }
+
+  /** Without the deletions of what the store never had. */
+  #neededOf(held: RowsByPrefix): Write[] {
     const writes: Write[] = [];
-    rows.forEach((value, key) => {
-      if (value !== null) this.#storedKeys?.add(key);
-      if (value !== null || this.#storedKeys?.mayHave(key) !== false) writes.push({ key, value });
+    held.forEach((rows, prefix) => {
+      const salt = hashOf(prefix);
+      rows.forEach((value, key) => {
+        if (value !== null) this.#storedKeys?.add(key, salt);
+        if (value !== null || this.#storedKeys?.mayHave(key, salt) !== false) writes.push({ key: prefix + key, value });
+      });
     });
     if (this.#storedKeys?.isFull) this.#storedKeys = undefined;
-    await this.#store.write(writes);
-    this.#inFlight = undefined;
+    return writes;
   }
 }

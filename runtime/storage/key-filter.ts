@@ -14,23 +14,25 @@ export class KeyFilter {
     return this.#room <= 0;
   }
 
-  add(key: string): void {
-    const hash = hashOf(key);
-    const [index, bits] = [hash % this.#words.length, bitsOf(hash)];
+  /** A key is known only under the `salt` with which it was added. */
+  add(key: string, salt = 0): void {
+    const hash = hashOf(key, salt);
+    const index = hash % this.#words.length;
+    const bits = bitsOf(hash);
     const word = this.#words[index] as number;
     if ((word & bits) !== bits) this.#room--;
     this.#words[index] = word | bits;
   }
 
-  mayHave(key: string): boolean {
-    const hash = hashOf(key);
+  mayHave(key: string, salt = 0): boolean {
+    const hash = hashOf(key, salt);
     const bits = bitsOf(hash);
     return ((this.#words[hash % this.#words.length] as number) & bits) === bits;
   }
 }
 
-function hashOf(key: string): number {
-  let hash = 0;
+export function hashOf(key: string, salt = 0): number {
+  let hash = salt;
   for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
   return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 2;
 }

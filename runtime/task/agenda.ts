@@ -57,8 +57,8 @@ export class Agenda {
     this.wake();
   }
 
-  /** Runs the events that were posted before this call, for as long as the step has room. */
-  async runEvents(hasRoom: () => boolean): Promise<void> {
+  /** Runs the events that were posted before this call, for as long as the step has room. Resolves to how many. */
+  async runEvents(hasRoom: () => boolean): Promise<number> {
     const count = this.#events.length;
     let done = 0;
     while (done < count && hasRoom()) {
@@ -67,6 +67,7 @@ export class Agenda {
     }
     this.#events = this.#events.slice(done);
     if (this.hasEvents) this.wake();
+    return done;
   }
 
   afterCommit(callback: () => void): void {

@@ -5,6 +5,7 @@ const burstSeconds = 0.2;
 const urgentTurnsInRow = 3;
 /** Below this share of the commits, a process's own hops would be what its tasks wait for. */
 const shareMin = 1 / 3;
+const gatherMs = { perItem: 2, most: 40 };
 
 /** Shares a process's commits a second among its tasks. A task that waits gathers a larger batch meanwhile. */
 export class CommitBudget {
@@ -39,6 +40,12 @@ export class CommitBudget {
       (isUrgent ? this.#urgent : this.#ordinary).push(resolve);
       this.#serve();
     });
+  }
+
+  /** A commit costs as much as dozens of records. So a task whose step had many waits for more, and no other does. */
+  gatherMsAfter(stepItems: number): number {
+    if (this.#fullPerMs === Number.POSITIVE_INFINITY) return 0;
+    return Math.min(gatherMs.perItem * Math.max(stepItems - 1, 0), gatherMs.most);
   }
 
   /** Gives back a turn that led to no commit. */

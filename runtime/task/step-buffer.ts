@@ -2,7 +2,7 @@ import { recordsFor } from "../chunks.js";
 import type { NewRecord } from "../log/log.js";
 import { partitionOf } from "../log/partitioner.js";
 import type { Output, TableSpecs, Topics } from "../service.js";
-import type { Write } from "../storage/key-value.js";
+import type { Changes } from "../storage/deferred-rows.js";
 import { BufferedTable } from "../table.js";
 import type { Topic } from "../topic.js";
 import type { LocalState } from "./local-state.js";
@@ -57,12 +57,10 @@ export class StepBuffer {
     if (!this.#isOpen) throw new Error("A task may write only within a step: use post().");
   }
 
-  /** Ends the step, and gives what it wrote. Changes are under their changelog keys. */
-  close(): { records: NewRecord[]; changes: Write[] } {
+  /** Ends the step, and gives what it wrote. */
+  close(): { records: NewRecord[]; changes: Changes[] } {
     this.#isOpen = false;
-    const changes: Write[] = [];
-    for (const name in this.tables) this.tables[name]?.addChanges(changes, `${name}/`);
-    return { records: this.#records, changes };
+    return { records: this.#records, changes: Object.values(this.tables).flatMap((table) => table.changes() ?? []) };
   }
 
   /** Called once the step is in the log and in the task's state. */

@@ -9,7 +9,7 @@ import type { Caution } from "./caution.js";
 import type { CommitBudget } from "./commit-budget.js";
 import { Inputs } from "./inputs.js";
 import { Ledger } from "./ledger.js";
-import { checkpointCodec, checkpointKey, type LocalState } from "./local-state.js";
+import type { LocalState } from "./local-state.js";
 import type { LoopShare } from "./loop-share.js";
 import { StepBuffer } from "./step-buffer.js";
 import { emitDeadLetter, type TaskParts, taskContext } from "./task-context.js";
@@ -49,6 +49,7 @@ export class TaskRun<Env> {
   #committedPositions: Record<string, InputPosition>;
   #committedAt = Number.NEGATIVE_INFINITY;
   #hasBacklog = false;
+  #gatherMs = 0;
 
   constructor(options: RunOptions<Env>) {
     const { service, state, checkpoint, membership, caution, logger } = options;
@@ -133,7 +134,7 @@ export class TaskRun<Env> {
     const { agenda, signal } = this.#parts;
     while (!isDone()) {
       await agenda.sleep();
-      const lingerMs = this.#committedAt + (service.lingerMs ?? 0) - state.clock.now();
+      const lingerMs = this.#committedAt + Math.max(service.lingerMs ?? 0, this.#gatherMs) - state.clock.now();
       if (lingerMs > 0 && !this.#hasBacklog && this.#phase === "running") await sleep(state.clock, lingerMs, signal);
       await budget.turn(service.isUrgent ?? false);
       await loop.giveWay();
@@ -145,16 +146,17 @@ export class TaskRun<Env> {
   }
 
   async #step(handlers: Handlers<Topics>): Promise<void> {
-    const { caution } = this.#options;
+    const { caution, budget } = this.#options;
     const { agenda, buffer } = this.#parts;
     agenda.forgetWakes();
     buffer.open();
     caution.beginStep();
-    const hadEvents = agenda.hasEvents;
-    await agenda.runEvents(() => !buffer.isFull);
+    const eventCount = await agenda.runEvents(() => !buffer.isFull);
     // A careful step takes no record beside events, so that an event's error is not blamed on a record.
-    if (this.#phase === "running") this.#hasBacklog = (caution.isCareful && hadEvents) || (await this.#feed(handlers));
+    if (this.#phase === "running")
+      this.#hasBacklog = (caution.isCareful && eventCount > 0) || (await this.#feed(handlers));
     await handlers.tick?.();
+    this.#gatherMs = budget.gatherMsAfter(eventCount + caution.stepRecords);
     if (this.#hasBacklog && this.#phase === "running") agenda.wake();
   }
 
@@ -181,9 +183,8 @@ export class TaskRun<Env> {
       return false;
     }
     const checkpoint = { at: state.clock.now(), inputs, ...ledger.snapshot() };
-    changes.push({ key: checkpointKey, value: checkpointCodec.encode(checkpoint) });
-    const { topic, partition } = state.changelog;
-    const written = records.concat(changes.map(({ key, value }) => ({ topic, partition, key, value })));
+    changes.push(state.changesOf(checkpoint));
+    const written = records.concat(state.changelogRecordsOf(changes));
     const observeCommit = this.#options.observer?.committing();
     const lastOffset = await writer.commit(written);
     observeCommit?.(checkpoint, written);

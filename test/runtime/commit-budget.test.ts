@@ -40,3 +40,9 @@ test("a process with some of the partitions gets that share of the turns, but at
     assert.equal(served, turns);
   }
 });
+
+test("a task waits for more only after a step with several items, and never where commits are not rationed", () => {
+  const waits = (budget) => [0, 1, 5, 1000].map((items) => budget.gatherMsAfter(items));
+  assert.deepEqual(waits(new CommitBudget(new VirtualClock(), 300)), [0, 0, 8, 40]);
+  assert.deepEqual(waits(new CommitBudget(new VirtualClock(), Infinity)), [0, 0, 0, 0]);
+});

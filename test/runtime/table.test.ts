@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { int, record } from "../../runtime/avro/schema.js";
+import { DeferredRows } from "../../runtime/storage/deferred-rows.js";
 import { BufferedTable, table } from "../../runtime/table.js";
 import { TableQueue, Timers } from "../../runtime/table-queue.js";
 import { MemoryStore } from "../support/memory-store.js";
@@ -28,11 +29,10 @@ const sorted = (model) => [...model].sort(([a], [b]) => (a < b ? -1 : 1));
 async function openTable(spec = specs[0]) {
   const store = new MemoryStore();
   await store.write(["s/a", "t0", "u/a"].map((key) => ({ key, value: spec.codec.encode({ n: -1 }) })));
-  const rows = new BufferedTable(store, "t/", spec, () => {});
+  const stored = new DeferredRows(store, { now: () => 0, after: () => () => {} }, 1);
+  const rows = new BufferedTable(stored, "t/", spec, () => {});
   async function commit() {
-    const changes = [];
-    rows.addChanges(changes, "t/");
-    await store.write(changes);
+    await stored.write([rows.changes() ?? []].flat());
     rows.forgetChanges();
   }
   return { rows, commit };

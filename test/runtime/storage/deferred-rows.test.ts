@@ -8,6 +8,7 @@ import { MemoryStore } from "../../support/memory-store.js";
 
 const everything = { from: "k", to: "l" };
 const row = (key, text) => ({ key, value: text === null ? null : Buffer.from(text) });
+const split = (writes) => writes.map(({ key, value }) => ({ prefix: "k", writes: [{ key: key.slice(1), value }] }));
 const textsOf = (entries) => entries.map(({ key, value }) => `${key}=${value}`).join();
 
 /** Its writes take a turn of the loop, as RocksDB's do. */
@@ -47,12 +48,18 @@ test("reads see every write, and the store always holds the rows as some earlier
     const states = [textsOf(await expected.scan(everything, 99))];
     for (const [changes, then] of steps) {
       const writes = changes.map(([key, text]) => row(key, text));
-      await Promise.all([rows.write(writes), expected.write(writes)]);
+      await Promise.all([rows.write(split(writes)), expected.write(writes)]);
       states.push(textsOf(await expected.scan(everything, 99)));
       if (then === "turn") await turn();
       if (then === "timer") clock.fire();
       if (then === "scan") assert.equal(textsOf(await rows.scan(everything, 99)), states.at(-1));
-      assert.deepEqual(await rows.getMany(keys), await expected.getMany(keys));
+      assert.deepEqual(
+        await rows.getMany(
+          "k",
+          keys.map((key) => key.slice(1)),
+        ),
+        await expected.getMany(keys),
+      );
       assert.ok(states.includes(textsOf(await store.scan(everything, 99))));
     }
     await rows.flush();
@@ -71,8 +78,8 @@ test("a row that comes and goes is never written, and one that stays is written 
   const [store, clock] = [new SlowStore(), manualClock()];
   const rows = new DeferredRows(store, clock, 1);
   await rows.clear(everything);
-  await rows.write([row("k1", "brief"), row("k2", "first")]);
-  await rows.write([row("k1", null), row("k2", "second")]);
+  await rows.write(split([row("k1", "brief"), row("k2", "first")]));
+  await rows.write(split([row("k1", null), row("k2", "second")]));
   clock.fire();
   await turn();
   await turn();
@@ -83,10 +90,10 @@ test("a write that failed in the background fails the next, and nothing later re
   const [store, clock] = [new SlowStore(), manualClock()];
   const rows = new DeferredRows(store, clock, 1);
   t.mock.method(store, "write", () => Promise.reject(new Error("disk full")), { times: 1 });
-  await rows.write([row("k1", "a")]);
+  await rows.write(split([row("k1", "a")]));
   clock.fire();
   await turn();
-  await assert.rejects(rows.write([row("k2", "b")]), /disk full/);
+  await assert.rejects(rows.write(split([row("k2", "b")])), /disk full/);
   await assert.rejects(rows.flush(), /disk full/);
   assert.deepEqual(store.written, []);
 });
