@@ -2,6 +2,7 @@ import { promisify } from "node:util";
 import { crc32, gzip, gzipSync } from "node:zlib";
 
 const memberHead = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
+const lastBlock = Buffer.from([1, 0, 0, 0xff, 0xff]);
 const blockBytesMax = 0xffff;
 /** The thread pool doubles the cost, so only what would hold up the event loop goes there. */
 const syncBytesMax = 1024 * 1024;
@@ -23,21 +24,21 @@ export function storedMember(pieces: readonly Buffer[]): Buffer[] {
   let checksum = 0;
   for (const piece of pieces) {
     for (let start = 0; start < piece.length; start += blockBytesMax) {
-      const block = piece.subarray(start, start + blockBytesMax);
+      const block = piece.length > blockBytesMax ? piece.subarray(start, start + blockBytesMax) : piece;
       checksum = crc32(block, checksum);
-      member.push(blockHead(block.length, false), block);
+      member.push(blockHead(block.length), block);
     }
   }
   const trailer = Buffer.allocUnsafe(8);
   trailer.writeUInt32LE(checksum, 0);
   trailer.writeUInt32LE(lengthOf(pieces) % 2 ** 32, 4);
-  member.push(blockHead(0, true), trailer);
+  member.push(lastBlock, trailer);
   return member;
 }
 
-function blockHead(length: number, isLast: boolean): Buffer {
+function blockHead(length: number): Buffer {
   const head = Buffer.allocUnsafe(5);
-  head[0] = isLast ? 1 : 0;
+  head[0] = 0;
   head.writeUInt16LE(length, 1);
   head.writeUInt16LE(~length & 0xffff, 3);
   return head;

@@ -1,6 +1,5 @@
 import { createHash, hash } from "node:crypto";
 import type { Exchange, Header } from "../schemas/fetches.js";
-import { lengthOf } from "./gzip-member.js";
 
 /** A field whose value is null or undefined is left out. Values must be printable ASCII. */
 export type WarcFields = Record<string, string | number | null | undefined>;
@@ -10,15 +9,30 @@ export const revisitProfiles = {
   notModified: "http://netpreserve.org/warc/1.1/revisit/server-not-modified",
 } as const;
 
-const joinedBytesMax = 16 * 1024;
-const recordEnd = Buffer.from("\r\n\r\n");
+/** Up to this size, copying a body costs less than to digest and frame it apart from its heads. */
+const joinedBytesMax = 32 * 1024;
+const recordEnd = "\r\n\r\n";
+const digestField = "WARC-Block-Digest: sha256:";
+const digestChars = 64;
+const noBody = Buffer.alloc(0);
 /** Common Crawl's name for a header that no longer describes the stored body. */
 const renamedPrefix = "X-Crawler-";
 
-/** A WARC 1.1 record, in pieces so that a body is not copied. The block's digest and length are added. */
-export function warcRecord(fields: WarcFields, block: readonly Buffer[]): Buffer[] {
-  const framing = `WARC-Block-Digest: ${warcDigest(block)}\r\nContent-Length: ${lengthOf(block)}\r\n`;
-  return [Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}${framing}\r\n`, "latin1"), ...block, recordEnd];
+/** A WARC 1.1 record, in pieces. Its block is `head`, a byte for each character, and `body`. Digest and length are added. */
+export function warcRecord(lines: string, head: string, body: Buffer = noBody): Buffer[] {
+  const before = `WARC/1.1\r\n${lines}${digestField}`;
+  const after = `\r\nContent-Length: ${head.length + body.length}\r\n\r\n${head}`;
+  if (body.length > joinedBytesMax) {
+    const digest = createHash("sha256").update(head, "latin1").update(body).digest("hex");
+    return [Buffer.from(before + digest + after, "latin1"), body, Buffer.from(recordEnd)];
+  }
+  const bodyAt = before.length + digestChars + after.length;
+  const record = Buffer.allocUnsafe(bodyAt + body.length + recordEnd.length);
+  record.write(after, bodyAt - after.length, "latin1");
+  record.set(body, bodyAt);
+  record.write(recordEnd, bodyAt + body.length, "latin1");
+  record.write(before + hash("sha256", record.subarray(bodyAt - head.length, -recordEnd.length)), 0, "latin1");
+  return [record];
 }
 
 export function fieldLines(fields: WarcFields): string {
@@ -31,13 +45,8 @@ export function fieldLines(fields: WarcFields): string {
 }
 
 /** Not the customary SHA-1: files that collide under it are on the web, and one would be stored as the other. */
-export function warcDigest(pieces: readonly Buffer[]): string {
-  // One call costs less than a Hash and its finaliser, by more than a small copy does.
-  if (pieces.length === 1) return `sha256:${hash("sha256", pieces[0] as Buffer)}`;
-  if (lengthOf(pieces) <= joinedBytesMax) return `sha256:${hash("sha256", Buffer.concat(pieces))}`;
-  const digest = createHash("sha256");
-  for (const piece of pieces) digest.update(piece);
-  return `sha256:${digest.digest("hex")}`;
+export function warcDigest(bytes: Buffer): string {
+  return `sha256:${hash("sha256", bytes)}`;
 }
 
 /** The same for the same name: a UUID of version 8, made from its SHA-256. */
@@ -61,16 +70,17 @@ export function isNamed(header: Header, name: string): boolean {
 }
 
 /** The head of a response as it is archived: framing headers that are untrue of the stored body get another name. */
-export function responseHead({ httpVersion, status, reason, headers, body }: Exchange): Buffer {
+export function responseHead({ httpVersion, status, reason, headers, body }: Exchange): string {
   const length = String(body.length);
   const lengths = headers.filter((header) => isNamed(header, "content-length"));
   // A 304 has no body, and its Content-Length is that of the one that it stands for.
   const isLengthWrong = status !== 304 && (lengths.length > 1 || lengths.some(({ value }) => value !== length));
-  const lines = [`HTTP/${httpVersion} ${status} ${reason}`];
+  let head = `HTTP/${httpVersion} ${status} ${oneLine(reason)}\r\n`;
   for (const header of headers) {
     const isUntrue = isNamed(header, "transfer-encoding") || (isLengthWrong && lengths.includes(header));
-    lines.push(`${isUntrue ? renamedPrefix : ""}${header.name}: ${header.value}`);
+    head += `${isUntrue ? renamedPrefix : ""}${oneLine(header.name)}: ${oneLine(header.value)}\r\n`;
   }
-  if (isLengthWrong) lines.push(`Content-Length: ${length}`);
-  return Buffer.from(`${lines.map((line) => line.replace(/[\r\n]/g, " ")).join("\r\n")}\r\n\r\n`, "latin1");
+  return isLengthWrong ? `${head}Content-Length: ${length}\r\n\r\n` : `${head}\r\n`;
 }
+
+const oneLine = (text: string) => (/[\r\n]/.test(text) ? text.replace(/[\r\n]/g, " ") : text);

@@ -41,6 +41,12 @@ export class Credentials {
     this.proxyHeaders = login === null ? [] : [{ name: "Proxy-Authorization", value: basicAuthOf(login) }];
   }
 
+  /** Whether no request under these settings can get anything from here. */
+  areNone({ fetch }: Settings): boolean {
+    const held = this.#file.size + this.#logins.size + this.privateJars.size + this.proxyHeaders.length;
+    return held === 0 && fetch.headers.length === 0 && fetch.auth === null;
+  }
+
   fileCookiesOf(host: string): Cookie[] {
     return this.#file.size === 0 ? [] : hostPatternsCovering(host).flatMap((pattern) => this.#file.get(pattern) ?? []);
   }

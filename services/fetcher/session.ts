@@ -20,6 +20,8 @@ export interface Extras {
   isPrivate: boolean;
 }
 
+const noExtras: Extras = { headers: [], secrets: [], isPrivate: false };
+
 const isCookie = (header: Header) => isNamed(header, "cookie");
 
 /** One host's cookies and credentials. Invariant: `row` holds nothing that came from a secret. */
@@ -45,6 +47,7 @@ export class Session {
   }
 
   extrasFor(target: Candidate, settings: Settings, now: number): Extras {
+    if (this.#row.cookies.length === 0 && this.#credentials.areNone(settings)) return noExtras;
     const given = this.#givenHeaders(target, settings);
     const isPrivate = this.#fileCookies.length > 0 || given.some(isSecretHeader) || this.#privateJar !== undefined;
     const jar = this.#jar(isPrivate);

@@ -54,5 +54,5 @@ export function warcinfo(filename: string, time: number, settings: Settings): Bu
     operator: settings.fetch.contact,
     "dragline-fields-version": fieldsVersion,
   });
-  return Buffer.concat(storedMember(warcRecord(fields, [Buffer.from(block)])));
+  return Buffer.concat(storedMember(warcRecord(fieldLines(fields), "", Buffer.from(block))));
 }

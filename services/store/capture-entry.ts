@@ -4,6 +4,7 @@ import type { Original } from "../../schemas/tables/store.js";
 import { cdxjLine } from "../../web/cdxj.js";
 import { deflatedMember, storedMember } from "../../web/gzip-member.js";
 import {
+  fieldLines,
   headerOf,
   responseHead,
   revisitProfiles,
@@ -62,13 +63,12 @@ export async function captureEntry(source: string, archived: ArchivedCapture): P
     "WARC-Refers-To-Date": original && new Date(original.fetchedAt).toISOString(),
     "WARC-Payload-Digest": digest,
     "Content-Type": "application/http; msgtype=response",
-    ...provenanceOf(capture),
   };
   const mime = isRevisit ? "warc/revisit" : mimeOf(exchange);
-  const head = responseHead(exchange);
-  const response = warcRecord(responseFields, isRevisit ? [head] : [head, exchange.body]);
+  const lines = fieldLines(responseFields) + provenanceOf(capture);
+  const response = warcRecord(lines, responseHead(exchange), isRevisit ? undefined : exchange.body);
   return {
-    lead: storedMember(warcRecord(requestFields, [Buffer.from(exchange.requestHead, "latin1")])),
+    lead: storedMember(warcRecord(fieldLines(requestFields), exchange.requestHead)),
     data: !isRevisit && isWorthDeflating(exchange, mime) ? await deflatedMember(response) : storedMember(response),
     // pywb would replay a 304 as it is, a blank page. Without the line, it finds the response that has the body.
     indexLine: isNotModified ? undefined : cdxjLine({ url, date, mime, status: exchange.status, digest }),
@@ -80,7 +80,7 @@ function responseIdOf(source: string, offset: number): string {
 }
 
 /** How the URL was reached. A value that is too long is left out and named, since part of one would mislead. */
-function provenanceOf({ target, pass, robotsUsage }: Capture): WarcFields {
+function provenanceOf({ target, pass, robotsUsage }: Capture): string {
   const fields: WarcFields = {
     "Dragline-Purpose": target.purpose,
     "Dragline-Pass": pass,
@@ -92,10 +92,12 @@ function provenanceOf({ target, pass, robotsUsage }: Capture): WarcFields {
     "Dragline-Content-Usage": robotsUsage?.contentUsage,
     "Dragline-Meta": target.seed.meta && asciiJson(target.seed.meta),
   };
+  const lines = fieldLines(fields);
+  if (lines.length <= fieldCharsMax) return lines;
   const omitted = Object.keys(fields).filter((name) => String(fields[name]).length > fieldCharsMax);
   for (const name of omitted) fields[name] = null;
   if (omitted.length > 0) fields["Dragline-Omitted"] = omitted.join(", ");
-  return fields;
+  return fieldLines(fields);
 }
 
 /** The same value on one line of ASCII. In JSON, a raw line break or tab can only be space between tokens. */

@@ -35,7 +35,7 @@ export class Originals {
     const keys: string[] = [];
     for (const { key: host, value, offset } of inputs) {
       if (!value.exchange) continue;
-      const digest = warcDigest([value.exchange.body]);
+      const digest = warcDigest(value.exchange.body);
       const isShared = isWholeSuccess(value.exchange) && value.exchange.body.length >= revisitBytesMin;
       const key = isShared ? keyOf(`${host} ${digest}`) : undefined;
       originals.#bodies.set(offset, { digest, key });

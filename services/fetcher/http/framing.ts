@@ -9,32 +9,38 @@ export interface Framing {
   idleSeconds: string | undefined;
 }
 
-function listOf({ headers }: ResponseHead, wanted: string): string[] {
-  const items: string[] = [];
+/** The headers that bear on the framing, with a comma before each item. */
+function listsOf({ headers }: ResponseHead) {
+  const lists = { codings: "", lengths: "", options: "", keepAlive: "" };
   for (const header of headers) {
-    if (!isNamed(header, wanted)) continue;
-    for (const item of header.value.toLowerCase().split(",")) items.push(item.trim());
+    if (isNamed(header, "content-length")) lists.lengths += `,${header.value}`;
+    else if (isNamed(header, "connection")) lists.options += `,${header.value}`;
+    else if (isNamed(header, "transfer-encoding")) lists.codings += `,${header.value}`;
+    else if (isNamed(header, "keep-alive")) lists.keepAlive += `,${header.value}`;
   }
-  return items;
+  return lists;
 }
 
-function lengthOf(head: ResponseHead): Framing["length"] {
-  if (head.status === 204 || head.status === 304) return 0;
-  if (listOf(head, "transfer-encoding").includes("chunked")) return "chunked";
-  const numerals = listOf(head, "content-length").filter((item) => /^\d{1,15}$/.test(item));
-  const [length, other] = new Set(numerals.map(Number));
-  if (other !== undefined) throw new BadResponse(`the response has two lengths, ${length} and ${other}`);
+function lengthIn(lengths: string): number | "until-close" {
+  let length: number | undefined;
+  for (const item of lengths.split(",")) {
+    if (!/^\s*\d{1,15}\s*$/.test(item)) continue;
+    const other = Number(item);
+    length ??= other;
+    if (other !== length) throw new BadResponse(`the response has two lengths, ${length} and ${other}`);
+  }
   return length ?? "until-close";
 }
 
 export function framingOf(head: ResponseHead): Framing {
-  const length = lengthOf(head);
-  const options = listOf(head, "connection");
-  const isPersistent = head.httpVersion === "1.1" || options.includes("keep-alive");
+  const { codings, lengths, options, keepAlive } = listsOf(head);
+  const isBodiless = head.status === 204 || head.status === 304;
+  const length = isBodiless ? 0 : /,\s*chunked\s*(?:,|$)/i.test(codings) ? "chunked" : lengthIn(lengths);
+  const isPersistent = head.httpVersion === "1.1" || /,\s*keep-alive\s*(?:,|$)/i.test(options);
   return {
     length,
-    keepsAlive: isPersistent && length !== "until-close" && !options.includes("close"),
-    idleSeconds: /timeout=(\d{1,6})/.exec(listOf(head, "keep-alive").join())?.[1],
+    keepsAlive: isPersistent && length !== "until-close" && !/,\s*close\s*(?:,|$)/i.test(options),
+    idleSeconds: /timeout=(\d{1,6})/i.exec(keepAlive)?.[1],
   };
 }
 

@@ -101,8 +101,11 @@ export class Transfer implements Receiver {
   #response(truncated: Truncation | null): WebResult {
     const { head, requestHead = "" } = this.transcript;
     if (!head) return this.#failure();
-    const body = Buffer.concat([...this.#joined, ...this.#pieces], this.#bodyBytes);
-    return { kind: "response", exchange: { ip: this.#connection.address, requestHead, ...head, body, truncated } };
+    const pieces = this.#joined.concat(this.#pieces);
+    const body = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces, this.#bodyBytes);
+    const { httpVersion, status, reason, headers } = head;
+    const ip = this.#connection.address;
+    return { kind: "response", exchange: { ip, requestHead, httpVersion, status, reason, headers, body, truncated } };
   }
 
   #settle(result: WebResult, isReusable = false): void {
