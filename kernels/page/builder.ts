@@ -4,34 +4,29 @@ import {
   Context,
   ElementColumn,
   Gap,
+  Question,
   Reading,
   RunColumn,
   Trait,
 } from "../../services/parser/html/vocabulary";
+import { addAttribute, ask, attributeAmong, giveAttributes } from "./attributes";
 import { beginStack, depth, endByTag, endFrom, endImpliedBy, openedBytes, push, topElement } from "./open-elements";
 import { rawTextEnd, scriptEnd } from "./raw-text";
-import { hasNameAt, length } from "./source";
+import { addElement, addRun, breakLine, gap } from "./rows";
+import { length } from "./source";
 import {
-  addAttribute,
-  addElement,
-  addRun,
   attributeCount,
   beginTables,
-  breakLine,
+  chainBytes,
   elementCount,
-  gap,
-  giveAttributes,
-  ofAttribute,
   ofElement,
+  packTables,
   runCount,
+  setCell,
   setElement,
 } from "./tables";
 import { beginTags, known, otherTagBytes, Tag, tagAt } from "./tags";
 import { tokenize } from "./tokenizer";
-
-// The caller judges these two attributes' values, since it can decode character references.
-declare function hiddenHides(start: i32, end: i32): bool;
-declare function styleHides(start: i32, end: i32): bool;
 
 const body = known("body");
 const br = known("br");
@@ -56,6 +51,7 @@ class Builder {
   hasBody: bool;
   /** The first attribute of the start tag that is being read. */
   pendingStart: i32;
+  contexts: i32;
 
   isFull(): bool {
     return elementCount + runCount >= this.nodesMax || attributeCount >= this.attributesMax;
@@ -104,6 +100,8 @@ class Builder {
     const element = addElement(tag, topElement(), context, this.pendingStart);
     if (tag === br) addRun(element, 0, 0, false);
     setElement(element, ElementColumn.runEnd, runCount);
+    setElement(element, ElementColumn.end, elementCount);
+    this.contexts |= context;
     if (tag.traits & Trait.empty || (isSelfClosing && (this.isXml || context & Context.foreign))) return false;
     push(element, tag);
     return true;
@@ -120,10 +118,12 @@ class Builder {
 
   private contextOf(tag: Tag): i32 {
     let context = topContext();
-    if (tag.traits & Trait.unrendered) context |= Context.unrendered;
-    if (tag.traits & Trait.preformatted) context |= Context.preformatted;
-    if (tag.traits & Trait.foreign) context |= Context.foreign;
-    if (tag.traits & Trait.integration) context &= ~Context.foreign;
+    if (tag.traits & (Trait.unrendered | Trait.preformatted | Trait.foreign | Trait.integration)) {
+      if (tag.traits & Trait.unrendered) context |= Context.unrendered;
+      if (tag.traits & Trait.preformatted) context |= Context.preformatted;
+      if (tag.traits & Trait.foreign) context |= Context.foreign;
+      if (tag.traits & Trait.integration) context &= ~Context.foreign;
+    }
     if (tag === template && this.pending("shadowrootmode") < 0) context |= Context.inert;
     return this.hides(tag) ? context | Context.hidden : context;
   }
@@ -133,19 +133,12 @@ class Builder {
     if (tag === body) return false;
     if (tag === noscript || (tag === dialog && this.pending("open") < 0)) return true;
     if (this.pendingStart === attributeCount) return false;
-    const hidden = this.pending("hidden");
-    if (hidden >= 0 && hiddenHides(valueStartOf(hidden), valueEndOf(hidden))) return true;
-    const style = this.pending("style");
-    return style >= 0 && styleHides(valueStartOf(style), valueEndOf(style));
+    return (ask(Question.hiddenHides, this.pending("hidden")) | ask(Question.styleHides, this.pending("style"))) !== 0;
   }
 
   /** That attribute of the start tag that is being read, or -1. */
   private pending(name: string): i32 {
-    for (let attribute = this.pendingStart; attribute < attributeCount; attribute++) {
-      if (ofAttribute(attribute, AttributeColumn.nameLength) !== name.length) continue;
-      if (hasNameAt(ofAttribute(attribute, AttributeColumn.nameStart), name)) return attribute;
-    }
-    return -1;
+    return attributeAmong(this.pendingStart, attributeCount, name);
   }
 }
 
@@ -155,43 +148,26 @@ function topContext(): i32 {
   return ofElement(topElement(), ElementColumn.context);
 }
 
-function valueStartOf(attribute: i32): i32 {
-  return ofAttribute(attribute, AttributeColumn.valueStart);
-}
-
-function valueEndOf(attribute: i32): i32 {
-  return ofAttribute(attribute, AttributeColumn.valueEnd);
-}
-
 /** Each takes that many characters at least. The last token may pass the limit by one, and the root is one more. */
 function rowsMax(charsEach: i32, limit: i32): i32 {
   return min(length / charsEach, limit) + 4;
 }
 
-function elementBytes(nodesMax: i32): usize {
-  return 4 * ElementColumn.count * rowsMax(3, nodesMax);
-}
-
-function runBytes(nodesMax: i32): usize {
-  return 4 * RunColumn.count * rowsMax(1, nodesMax);
-}
-
-function attributeBytes(attributesMax: i32): usize {
-  return 4 * AttributeColumn.count * rowsMax(2, attributesMax);
+function tableBytes(nodesMax: i32, attributesMax: i32): usize {
+  const nodeCells = ElementColumn.count * rowsMax(3, nodesMax) + RunColumn.count * rowsMax(1, nodesMax);
+  return chainBytes + 4 * (nodeCells + AttributeColumn.count * rowsMax(2, attributesMax));
 }
 
 /** The room that `read` needs for this source. Most of it is never touched, and so takes no memory. */
 export function readingBytes(nodesMax: i32, attributesMax: i32, depthMax: i32): usize {
-  const tableBytes = elementBytes(nodesMax) + runBytes(nodesMax) + attributeBytes(attributesMax);
-  return tableBytes + openedBytes * rowsMax(3, depthMax) + otherTagBytes(length, rowsMax(3, nodesMax));
+  const stackBytes = openedBytes * rowsMax(3, depthMax);
+  return tableBytes(nodesMax, attributesMax) + stackBytes + otherTagBytes(length, rowsMax(3, nodesMax));
 }
 
-/** Reads the source into the room, and returns the address of a `Reading`. */
+/** Reads the source into packed tables at the start of the room, and returns the address of a `Reading`. */
 export function read(room: usize, isXml: bool, nodesMax: i32, attributesMax: i32, depthMax: i32): usize {
-  const runsAt = room + elementBytes(nodesMax);
-  const attributesAt = runsAt + runBytes(nodesMax);
-  const stackAt = attributesAt + attributeBytes(attributesMax);
-  beginTables(room, runsAt, attributesAt);
+  const stackAt = room + tableBytes(nodesMax, attributesMax);
+  beginTables(room, rowsMax(3, nodesMax), rowsMax(1, nodesMax));
   beginStack(stackAt, html);
   beginTags(stackAt + openedBytes * rowsMax(3, depthMax));
   builder.isXml = isXml;
@@ -199,19 +175,20 @@ export function read(room: usize, isXml: bool, nodesMax: i32, attributesMax: i32
   builder.attributesMax = attributesMax;
   builder.depthMax = depthMax;
   builder.isTooDeep = builder.hasBody = false;
-  builder.pendingStart = 0;
+  builder.pendingStart = builder.contexts = 0;
 
+  breakLine();
   addElement(html, -1, 0, 0);
   tokenize(builder);
   endFrom(1);
   setElement(0, ElementColumn.runEnd, runCount);
+  setElement(0, ElementColumn.end, elementCount);
+  packTables();
 
-  store<usize>(reading + 4 * Reading.elementsAt, room);
-  store<i32>(reading + 4 * Reading.elementCount, elementCount);
-  store<usize>(reading + 4 * Reading.runsAt, runsAt);
-  store<i32>(reading + 4 * Reading.runCount, runCount);
-  store<usize>(reading + 4 * Reading.attributesAt, attributesAt);
-  store<i32>(reading + 4 * Reading.attributeCount, attributeCount);
-  store<i32>(reading + 4 * Reading.isCut, <i32>(builder.isTooDeep || builder.isFull()));
+  setCell(reading, Reading.elementCount, elementCount);
+  setCell(reading, Reading.runCount, runCount);
+  setCell(reading, Reading.attributeCount, attributeCount);
+  setCell(reading, Reading.contexts, builder.contexts);
+  setCell(reading, Reading.isCut, <i32>(builder.isTooDeep || builder.isFull()));
   return reading;
 }

@@ -1,7 +1,8 @@
 // The stack of open elements. Each entry knows its nearest ancestors of the kinds that stop a search, and each tag its
 // innermost open element, so no question about the stack walks it. That keeps the pass linear at any depth.
-import { Trait } from "../../services/parser/html/vocabulary";
-import { endElement } from "./tables";
+import { ElementColumn, Trait } from "../../services/parser/html/vocabulary";
+import { endElement } from "./rows";
+import { elementCount, setElement } from "./tables";
 import { known, Tag } from "./tags";
 
 @unmanaged
@@ -86,6 +87,7 @@ export function push(element: i32, tag: Tag): void {
 export function endFrom(level: i32): void {
   for (; depth > 0 && (depth >= level || openedAt(depth).hasEnded); depth--) {
     if (!openedAt(depth).hasEnded) end(openedAt(depth));
+    setElement(topElement(), ElementColumn.end, elementCount);
   }
 }
 

@@ -11,10 +11,12 @@ export enum Code {
   space = 32,
   bang = 33,
   quote = 34,
+  numberSign = 35,
   ampersand = 38,
   apostrophe = 39,
   dash = 45,
   slash = 47,
+  semicolon = 59,
   less = 60,
   equals = 61,
   greater = 62,
@@ -56,11 +58,16 @@ export function findEither(one: i32, other: i32, from: i32): i32 {
 }
 
 export function find(code: i32, from: i32): i32 {
-  for (let at = from; at < length; at += 8) {
+  return findBefore(code, from, length);
+}
+
+/** Where the next such character is, or else `end`. */
+export function findBefore(code: i32, from: i32, end: i32): i32 {
+  for (let at = from; at < end; at += 8) {
     const bits = bitsOf(v128.load(addressOf(at)), code);
-    if (bits !== 0) return min(at + ctz(bits), length);
+    if (bits !== 0) return min(at + ctz(bits), end);
   }
-  return length;
+  return end;
 }
 
 export function hasAt(at: i32, text: string): bool {
@@ -79,7 +86,7 @@ export function hasNameAt(at: i32, name: string): bool {
 
 /** As HTML has it. */
 export function isSpace(code: i32): bool {
-  return code <= Code.space && ((<u64>0x100003600 >> code) & 1) !== 0;
+  return (<i32>(code <= Code.space) & <i32>(<u64>0x100003600 >> code)) !== 0;
 }
 
 export function isLetter(code: i32): bool {
@@ -88,6 +95,14 @@ export function isLetter(code: i32): bool {
 
 export function endsName(code: i32): bool {
   return code <= Code.greater && (code === Code.greater || code === Code.slash || isSpace(code));
+}
+
+/** The first eight characters of a name, in lower case, a byte each. One past Latin-1 becomes 255. */
+export function keyOf(address: usize, chars: i32): u64 {
+  const codes = i16x8.min_u(v128.load(address), i16x8.splat(255));
+  const isCapital = i16x8.lt_u(i16x8.sub(codes, i16x8.splat(65)), i16x8.splat(26));
+  const lower = v128.or(codes, v128.and(isCapital, i16x8.splat(32)));
+  return <u64>i64x2.extract_lane(i8x16.narrow_i16x8_u(lower, lower), 0) & (~(<u64>0) >> (64 - 8 * min(chars, 8)));
 }
 
 export function isIdeograph(code: i32): bool {

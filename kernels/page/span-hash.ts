@@ -6,7 +6,7 @@ export const hashKeyBytes = 2 * Hashed.charsMax + 16;
 export const hashKeys = memory.data(2 * Hashed.charsMax + 16, 16);
 
 /** NH, the hash of UMAC: a sum of the products of keyed halves, four characters at a step. */
-export function hashOf(address: usize, chars: i32): u64 {
+function hashOf(address: usize, chars: i32): u64 {
   let sum = <u64>chars * load<u64>(hashKeys + hashKeyBytes - 8);
   for (let at = 0; at < chars; at += 4) {
     let four = load<u64>(address + 2 * at);
@@ -17,11 +17,16 @@ export function hashOf(address: usize, chars: i32): u64 {
   return (sum ^ (sum >> 32)) * 0x9e3779b97f4a7c15;
 }
 
-/** For a part of the source of any length. A double holds 53 bits of it. */
-export function hashOfPart(start: i32, end: i32): f64 {
+/** For a part of the source of any length. Its high bits are the best. */
+export function hashOfSpan(start: i32, end: i32): u64 {
   let hash: u64 = 0;
   for (let at = start; at < end; at += Hashed.charsMax) {
     hash = (rotl<u64>(hash, 29) ^ hashOf(addressOf(at), min(end - at, Hashed.charsMax))) * 0xd6e8feb86659fd93;
   }
-  return <f64>(hash >> 11);
+  return hash;
+}
+
+/** A double holds 53 bits of it. */
+export function hashOfPart(start: i32, end: i32): f64 {
+  return <f64>(<i64>(hashOfSpan(start, end) >> 11));
 }

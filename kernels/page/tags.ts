@@ -1,5 +1,5 @@
 // One record for each tag name, found by 64 bits of hash. The known tags are for good, and the others for one page.
-import { addressOf, length, source } from "./source";
+import { addressOf, keyOf, length, source } from "./source";
 import { hashKeys } from "./span-hash";
 
 @unmanaged
@@ -25,6 +25,9 @@ let otherBuckets: usize = 0;
 let nextOther: usize = 0;
 
 function hashOfName(address: usize, chars: i32): u64 {
+  // A short name in ASCII is its own key, and the factor is odd, so no two have one hash.
+  const key = keyOf(address, chars);
+  if (chars < 8 && !(key & 0x8080808080808080)) return (key | ((<u64>chars) << 56)) * 0x9e3779b97f4a7c15;
   let hash = <u64>chars;
   for (let index = 0; index < chars; index++) {
     const code = <u32>load<u16>(address + 2 * index);

@@ -43,16 +43,23 @@ export function writeWords(start: i32, end: i32): usize {
   if (at >= end) return textEnd;
   writeGap();
   let to = textEnd;
+  let followsSpace = 0;
   while (at < end) {
     const codes = v128.load(addressOf(at));
     const spaces = spacesIn(codes);
     v128.store(to, v128.bitselect(i16x8.splat(<i16>Code.space), codes, spaces));
     const bits = i16x8.bitmask(spaces) & bitsWithin(end - at);
-    const repeats = bits & ((bits << 1) | <i32>isSpace(codeAt(max(at - 1, start))));
-    const kept = min(ctz(repeats | 256), end - at);
+    const repeats = bits & ((bits << 1) | followsSpace);
+    if (repeats === 0) {
+      to += 2 * min(end - at, 8);
+      at += 8;
+      followsSpace = bits >> 7;
+      continue;
+    }
+    const kept = ctz(repeats);
     to += 2 * kept;
-    at += kept;
-    if (repeats !== 0) at += ctz(~(bits >> kept));
+    at += kept + ctz(~(bits >> kept));
+    followsSpace = 1;
   }
   const endsInSpace = isSpace(codeAt(end - 1));
   textEnd = endsInSpace ? to - 2 : to;

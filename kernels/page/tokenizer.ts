@@ -1,5 +1,5 @@
 // Splits HTML into tags, attributes and text. A test holds these tokens equal to htmlparser2's.
-import { Code, codeAt, endsName, find, hasAt, isLetter, isSpace, length } from "./source";
+import { addressOf, bitsOf, Code, codeAt, find, hasAt, isLetter, isSpace, length } from "./source";
 
 /**
  * The sink takes offsets into the source, by these methods:
@@ -26,7 +26,7 @@ export function tokenize<Sink>(sink: Sink): void {
 }
 
 function readStartTag<Sink>(start: i32, sink: Sink): i32 {
-  const end = endOfName(start);
+  const end = endOfName(start, Code.greater);
   let isSelfClosing = false;
   for (let at = end; at < length; ) {
     const code = codeAt(at);
@@ -43,9 +43,8 @@ function readStartTag<Sink>(start: i32, sink: Sink): i32 {
 }
 
 function readAttribute<Sink>(start: i32, sink: Sink): i32 {
-  let at = start + 1;
-  while (codeAt(at) !== Code.equals && !endsName(codeAt(at))) at++;
-  const end = at;
+  const end = endOfName(start + 1, Code.equals);
+  let at = end;
   while (isSpace(codeAt(at))) at++;
   if (codeAt(at) !== Code.equals) {
     sink.attribute(start, end, 0, 0);
@@ -68,7 +67,7 @@ function readAttribute<Sink>(start: i32, sink: Sink): i32 {
 function readEndTag<Sink>(start: i32, sink: Sink): i32 {
   let at = start;
   if (isLetter(codeAt(start))) {
-    at = endOfName(start);
+    at = endOfName(start, Code.greater);
     if (at < length) sink.endTag(start, at);
   }
   while (codeAt(at) !== Code.greater) at++;
@@ -92,8 +91,20 @@ function readComment<Sink>(start: i32, sink: Sink): i32 {
   return length;
 }
 
-function endOfName(start: i32): i32 {
+/** Eight characters at a step, since a loop over one would be mispredicted at the end of every name. */
+function endOfName(start: i32, furtherEnd: i32): i32 {
   let at = start;
-  while (!endsName(codeAt(at))) at++;
-  return at;
+  while (true) {
+    const codes = v128.load(addressOf(at));
+    const blanks = i16x8.bitmask(i16x8.le_u(codes, i16x8.splat(<i16>Code.space)));
+    const marks = bitsOf(codes, Code.greater) | bitsOf(codes, Code.slash) | bitsOf(codes, furtherEnd);
+    if ((blanks | marks) === 0) at += 8;
+    else {
+      at += ctz(blanks | marks);
+      // A control character is part of a name.
+      const code = codeAt(at);
+      if (<i32>(code >= Code.space) | <i32>isSpace(code)) return at;
+      at++;
+    }
+  }
 }

@@ -1,5 +1,9 @@
+import type { Link } from "../../../schemas/pages.js";
 import type { AnalysedHtml } from "./analyse-html.js";
-import { Hint } from "./main-text/hints.js";
+import type { MainText } from "./main-text/find.js";
+import { cover } from "./main-text/outline.js";
+import { Hint } from "./main-text/vocabulary.js";
+import type { PageModel } from "./model.js";
 
 /** Hosts and paths that serve or count advertisements. */
 const adUrl =
@@ -11,23 +15,43 @@ const adUrl =
  */
 export function assignLinkRoles({ anchors, main, model }: AnalysedHtml): void {
   const { outline, includes } = main;
-  const inAd = new Uint8Array(model.elements.length);
-  const inMenu = new Uint8Array(model.elements.length);
-  for (const element of model.elements) {
-    const { index, parent } = element;
-    const wrapsMain = index <= main.root.index && element.runEnd >= main.root.runEnd;
-    if (!parent || (wrapsMain && main.isFound)) continue;
-    if (inAd[parent.index] || (outline.has(element, Hint.advertising) && !(main.isFound && includes[index])))
-      inAd[index] = 1;
-    if (!main.isFound && (inMenu[parent.index] || outline.has(element, Hint.chrome | Hint.clutter))) inMenu[index] = 1;
-  }
-  for (const { element, link } of anchors) {
+  const inAd = advertisementsOf(main, model);
+  const inMenu = main.isFound ? null : menusOf(main, model);
+  const frames = new Set(model.withTags(["iframe"]).map(({ index }) => index));
+  const advertised: Link[] = [];
+  for (const anchor of anchors) {
+    const { link } = anchor;
     // A frame has no text of its own, so the place around it decides.
-    const { index } =
-      element.tag === "iframe" && element.parent && !outline.has(element, Hint.advertising) ? element.parent : element;
-    if (link.rel?.includes("sponsored") || adUrl.test(link.url)) link.role = "advertising";
-    else if (inAd[index]) link.role ??= "advertising";
-    else if (includes[index] && !inMenu[index]) link.role = "content";
+    const frame = frames.size > 0 && frames.has(anchor.index) ? model.elementAt(anchor.index) : null;
+    const index = frame && !outline.has(frame, Hint.advertising) ? frame.parentIndex : anchor.index;
+    // A link that has no role yet is met for the first time.
+    if (link.role === null && (link.rel?.includes("sponsored") || adUrl.test(link.url))) advertised.push(link);
+    if (inAd?.[index]) link.role ??= "advertising";
+    else if (includes[index] && !inMenu?.[index]) link.role = "content";
     else link.role ??= "navigation";
   }
+  for (const link of advertised) link.role = "advertising";
+}
+
+/** By element: 1 if it is or lies in an advertisement. Null if there is none. */
+function advertisementsOf({ outline, includes, root, isFound }: MainText, model: PageModel): Uint8Array | null {
+  let inAd: Uint8Array | null = null;
+  let next = 0;
+  for (const outer of outline.hinted) {
+    if (outer.index < next || !outline.has(outer, Hint.advertising)) continue;
+    inAd ??= new Uint8Array(model.elementCount);
+    for (next = outer.index; next < outer.end; next++) {
+      const element = model.elementAt(next);
+      const wrapsMain = next <= root.index && element.runEnd >= root.runEnd;
+      const isNamed = outline.has(element, Hint.advertising) && !(isFound && includes[next]);
+      if (!(wrapsMain && isFound) && (inAd[element.parentIndex] || isNamed)) inAd[next] = 1;
+    }
+  }
+  return inAd;
+}
+
+function menusOf({ outline }: MainText, model: PageModel): Uint8Array {
+  const inMenu = new Uint8Array(model.elementCount);
+  for (const element of outline.hinted) if (outline.has(element, Hint.chrome | Hint.clutter)) cover(inMenu, element);
+  return inMenu;
 }

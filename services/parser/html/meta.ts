@@ -3,10 +3,13 @@ import type { PageModel } from "./model.js";
 
 /** The contents of the meta elements whose `name` or `http-equiv` is one of those given, in lower case. */
 export function metaContents(model: PageModel, key: "name" | "http-equiv", ...values: string[]): string[] {
-  return model
-    .all("meta")
-    .filter((meta) => values.includes(model.attribute(meta, key)?.trim().toLowerCase() ?? ""))
-    .flatMap((meta) => model.attribute(meta, "content") ?? []);
+  const contents: string[] = [];
+  for (const meta of model.all("meta")) {
+    const name = model.attribute(meta, key)?.trim().toLowerCase();
+    const content = name !== undefined && values.includes(name) ? model.attribute(meta, "content") : undefined;
+    if (content !== undefined) contents.push(content);
+  }
+  return contents;
 }
 
 const charsetInContent = /charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*))/i;

@@ -1,7 +1,7 @@
-// What a page says of itself in meta and link elements, JSON-LD and microdata, gathered in one walk.
+// What a page says of itself in meta and link elements, JSON-LD and microdata.
 
 import type { Cuts } from "../limits.js";
-import type { Element, PageModel } from "./model.js";
+import { type Element, inDocumentOrder, type PageModel } from "./model.js";
 import { oneLine, titleOf } from "./text.js";
 import { Context } from "./vocabulary.js";
 
@@ -9,6 +9,7 @@ type JsonObject = Record<string, unknown>;
 
 /** Past these, a block or property is left out. */
 const bounds = { jsonLdCharsMax: 256 * 1024, jsonLdDepthMax: 64, propertiesMax: 500, valueCharsMax: 5000 };
+const tagsWithoutMicrodata = new Set(["a", "link", "meta", "script"]);
 const openGraphKey = /^(?:og|article|book|profile|product|music|video):/;
 
 export class Metadata {
@@ -32,14 +33,15 @@ export class Metadata {
     private readonly model: PageModel,
     cuts: Cuts,
   ) {
-    for (const element of model.elements) {
-      if (element.attributeStart === element.attributeEnd || element.context & (Context.inert | Context.foreign))
-        continue;
-      if (element.tag === "meta") this.readMeta(element);
-      else if (element.tag === "link") this.readLink(element);
-      else if (element.tag === "script") this.readScript(element);
-      else if (element.tag !== "a") this.readMicrodata(element);
-    }
+    for (const meta of model.all("meta")) this.readMeta(meta);
+    for (const link of model.all("link")) this.readLink(link);
+    for (const script of model.all("script")) this.readScript(script);
+    const described = [
+      ...model.withAttribute("itemtype"),
+      ...model.withAttribute("itemprop"),
+      ...model.withTags(["time"]),
+    ];
+    for (const element of inDocumentOrder(described)) this.readMicrodata(element);
     this.title = titleOf(model, cuts);
     this.titles = [this.title, this.meta("og:title", "twitter:title"), this.property("headline")].flatMap(
       (title) => title ?? [],
@@ -80,11 +82,10 @@ export class Metadata {
   }
 
   private readMeta(element: Element): void {
-    const attribute = (name: string) => this.model.attribute(element, name);
-    const content = oneLine(attribute("content")?.slice(0, bounds.valueCharsMax) ?? "");
+    const content = oneLine(this.model.attribute(element, "content")?.slice(0, bounds.valueCharsMax) ?? "");
     if (content === "" || ++this.propertyCount > bounds.propertiesMax) return;
     for (const name of ["property", "name", "itemprop", "http-equiv"]) {
-      const key = attribute(name)?.slice(0, 100).trim().toLowerCase();
+      const key = this.model.attribute(element, name)?.slice(0, 100).trim().toLowerCase();
       const values = key ? (this.metas.get(key) ?? []) : null;
       if (key && values && !values.includes(content)) this.metas.set(key, [...values, content]);
     }
@@ -99,6 +100,8 @@ export class Metadata {
   }
 
   private readMicrodata(element: Element): void {
+    if (element.attributeStart === element.attributeEnd || element.context & (Context.inert | Context.foreign)) return;
+    if (tagsWithoutMicrodata.has(element.tag)) return;
     const type = this.model.attribute(element, "itemtype");
     if (type) this.types.push(type.slice(type.lastIndexOf("/") + 1));
     if (element.tag === "time" || this.model.attribute(element, "itemprop")?.includes("datePublished"))
@@ -106,7 +109,7 @@ export class Metadata {
   }
 
   private readScript(element: Element): void {
-    const run = element.runEnd > element.runStart ? this.model.runs[element.runStart] : undefined;
+    const run = element.runEnd > element.runStart ? this.model.runAt(element.runStart) : undefined;
     if (!run || !/^\s*application\/ld\+json/i.test(this.model.attribute(element, "type") ?? "")) return;
     if (this.jsonLdChars + run.end - run.start > bounds.jsonLdCharsMax) return;
     // A block counts as large enough to bound the failed parses too.

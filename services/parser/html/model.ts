@@ -1,100 +1,131 @@
-// A page as two flat lists in document order: its elements, and its runs of text. Both point into the source, so an
-// attribute or a script that nobody asks for is never copied or decoded.
-import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
-import { type CodeUnits, textIn } from "./code-units.js";
-import type { ListedTag } from "./tags.js";
+// A page as two flat lists in document order: its elements, and its runs of text. Both are rows in the kernel's tables
+// that point into the source, so no object is made and no text is decoded until somebody asks for it.
+import { decodeHTML } from "entities/decode";
+import { Element, type Run, runIn } from "./nodes.js";
+import type { PageImage } from "./page-image.js";
+import { decodedValue, type PageKernel } from "./page-kernel.js";
+import { idOfTag, knownTags, type ListedTag } from "./tags.js";
 import type { ValueCache } from "./value-cache.js";
-import { AttributeColumn, Context, Hashed, Trait } from "./vocabulary.js";
+import { AttributeColumn, Chains, Context, ElementColumn, Hashed, RunColumn } from "./vocabulary.js";
 
-export interface Element {
-  /** Its place in `elements`. A parent comes before its children. */
-  readonly index: number;
-  /** In lower case. */
-  readonly tag: string;
-  /** Bits of `Trait`. */
-  readonly traits: number;
-  /** Bits of `Context`. */
-  readonly context: number;
-  /** Null for the root, which is always `html`. There is no `head`. */
-  readonly parent: Element | null;
-  /** The runs inside it are `runs[runStart]` up to `runs[runEnd]`. */
-  readonly runStart: number;
-  readonly runEnd: number;
-  /** Its rows in the table of attributes. */
-  readonly attributeStart: number;
-  readonly attributeEnd: number;
-  /** A bit for each of their names, by its length and first letter. Most questions are about one that is absent. */
-  readonly attributeBits: number;
-}
-
-/** Text with no tag in it. A `br` has an empty one. White space at the start of a line or cell has none. */
-export interface Run {
-  readonly element: Element;
-  readonly start: number;
-  readonly end: number;
-  readonly gap: number;
-  /** It has an `&` that may begin a character reference. */
-  readonly isEncoded: boolean;
-  /** Its characters as written, without white space. One of Chinese, Japanese or Korean counts as three. */
-  readonly size: number;
-  /** The same with the white space between them. Neither is measured for a script or a style. */
-  readonly extent: number;
-  /** Its last character that is not white space. */
-  readonly lastCode: number;
-}
+export type { Element, Run };
 
 export class PageModel {
-  private byTag: Record<ListedTag, Element[]> | undefined;
+  /** Of the source. */
+  readonly length: number;
+  readonly elementCount: number;
+  readonly runCount: number;
+  /** By index: those that have been asked for. */
+  private readonly made: (Element | undefined)[];
+  private everyElement: Element[] | undefined;
+  private everyRun: Run[] | undefined;
 
-  constructor(
-    readonly units: CodeUnits,
-    /** Of the source. */
-    readonly length: number,
-    readonly elements: readonly Element[],
-    readonly runs: readonly Run[],
-    /** Rows of `AttributeColumn`. */
-    private readonly attributes: Int32Array,
-  ) {}
+  constructor(readonly image: PageImage) {
+    this.length = image.length;
+    this.elementCount = image.elementCount;
+    this.runCount = image.runCount;
+    this.made = new Array(image.elementCount);
+  }
+
+  /** This and `runs` make an object for every row, which the reading of a usual page does without. */
+  get elements(): readonly Element[] {
+    this.everyElement ??= Array.from(this.made, (_, index) => this.elementAt(index));
+    return this.everyElement;
+  }
+
+  get runs(): readonly Run[] {
+    this.everyRun ??= this.runsIn(0, this.runCount);
+    return this.everyRun;
+  }
+
+  /** The same object each time. */
+  elementAt(index: number): Element {
+    return this.made[index] ?? this.makeElement(index);
+  }
+
+  runAt(index: number): Run {
+    const { image } = this;
+    return runIn(this, index, image.kernel.numbers, image.runsAt + RunColumn.count * index);
+  }
+
+  runsIn(start: number, end: number): Run[] {
+    const runs: Run[] = [];
+    for (let index = start; index < end; index++) runs.push(this.runAt(index));
+    return runs;
+  }
+
+  /** One number of an element, for a loop that needs no more of most. */
+  ofElement(index: number, column: ElementColumn): number {
+    const { image } = this;
+    return image.kernel.numbers[image.elementsAt + ElementColumn.count * index + column] as number;
+  }
+
+  /** The elements with any of these known tags, in document order. Those with a skipped context are left out. */
+  withTags(tags: readonly string[], skippedContexts: number = Context.inert): Element[] {
+    const { image } = this;
+    const found: Element[] = [];
+    for (const tag of tags) {
+      let index = image.kernel.numbers[image.chainsAt + idOfTag(tag)] as number;
+      for (; index > 0; index = this.ofElement(index, ElementColumn.previousAlike)) {
+        if (!(this.ofElement(index, ElementColumn.context) & skippedContexts)) found.push(this.elementAt(index));
+      }
+    }
+    return tags.length > 1 ? inDocumentOrder(found) : found.reverse();
+  }
+
+  /** The elements with that tag, outside templates, SVG and MathML. */
+  all(tag: ListedTag): readonly Element[] {
+    return this.withTags([tag], Context.inert | Context.foreign);
+  }
+
+  /** The elements with that attribute, in document order. */
+  withAttribute(name: string): Element[] {
+    const { kernel, chainsAt } = this.image;
+    const chain = ((name.charCodeAt(0) & 31) + 32 * name.length) & (Chains.ofAttributes - 1);
+    const found: Element[] = [];
+    let attribute = kernel.numbers[chainsAt + Chains.ofTags + chain] as number;
+    for (; attribute >= 0; attribute = this.ofAttribute(attribute, AttributeColumn.previousAlike)) {
+      if (this.isNamed(attribute, name))
+        found.push(this.elementAt(this.ofAttribute(attribute, AttributeColumn.element)));
+    }
+    return inDocumentOrder(found);
+  }
 
   /** A part of the source, as it is written. */
   slice(start = 0, end = this.length): string {
-    return textIn(this.units.bytes, 2 * start, 2 * Math.min(end, this.length));
+    return this.image.kernel.slice(start, Math.min(end, this.length));
   }
 
   /** The decoded value of an attribute, whose name is given in lower case: `model.attribute(element, "class")`. */
   attribute(element: Element, name: string): string | undefined {
-    const row = this.rowOf(element, name);
-    return row < 0 ? undefined : this.valueIn(row);
+    const attribute = this.find(element, name);
+    return attribute < 0 ? undefined : this.valueAt(attribute);
   }
 
   has(element: Element, name: string): boolean {
-    return this.rowOf(element, name) >= 0;
+    return this.find(element, name) >= 0;
   }
 
-  /** The first character of an attribute's value as it is written, which costs no string. NaN if it is empty. */
-  firstCodeOf(element: Element, name: string): number | undefined {
-    const row = this.rowOf(element, name);
-    if (row < 0) return undefined;
-    const start = this.attributes[row + AttributeColumn.valueStart] as number;
-    return start === this.attributes[row + AttributeColumn.valueEnd] ? Number.NaN : this.units.codes[start];
+  /** The decoded value of the attribute in that row. */
+  valueAt(attribute: number): string {
+    const start = this.ofAttribute(attribute, AttributeColumn.valueStart);
+    return decodedValue(this.image.kernel.slice(start, this.ofAttribute(attribute, AttributeColumn.valueEnd)));
   }
 
   /** What the cache makes of an attribute's decoded value. */
   lookUp<Value>(element: Element, name: string, cache: ValueCache<Value>): Value | undefined {
-    const row = this.rowOf(element, name);
-    if (row < 0) return undefined;
-    const { attributes } = this;
-    const chars =
-      (attributes[row + AttributeColumn.valueEnd] as number) - (attributes[row + AttributeColumn.valueStart] as number);
-    if (chars > Hashed.charsMax) return cache.compute(this.valueIn(row));
-    const lowHash = attributes[row + AttributeColumn.lowHash] as number;
-    const highHash = attributes[row + AttributeColumn.highHash] as number;
-    return cache.get(lowHash, highHash) ?? cache.add(lowHash, highHash, this.valueIn(row));
+    const attribute = this.find(element, name);
+    if (attribute < 0) return undefined;
+    const start = this.ofAttribute(attribute, AttributeColumn.valueStart);
+    const end = this.ofAttribute(attribute, AttributeColumn.valueEnd);
+    if (end - start > Hashed.charsMax) return cache.compute(this.valueAt(attribute));
+    const hash = this.image.kernel.exports.hashOfPart(start, end);
+    return cache.get(hash) ?? cache.add(hash, this.valueAt(attribute));
   }
 
   /** Where in the source the element's attributes begin, if it has any. */
   placeOf({ attributeStart }: Element): number {
-    return this.attributes[attributeStart * AttributeColumn.count + AttributeColumn.nameStart] ?? 0;
+    return attributeStart < this.image.attributeCount ? this.ofAttribute(attributeStart, AttributeColumn.nameStart) : 0;
   }
 
   /** The run's text, with character references decoded and white space as written. `end` can end it early. */
@@ -103,49 +134,55 @@ export class PageModel {
     return run.isEncoded ? decodeHTML(text) : text;
   }
 
-  /** The elements with that tag, outside templates, SVG and MathML. */
-  all(tag: ListedTag): readonly Element[] {
-    if (!this.byTag) {
-      this.byTag = { base: [], figcaption: [], link: [], meta: [], title: [] };
-      const lists: Record<string, Element[]> = this.byTag;
-      for (const element of this.elements) {
-        if (element.traits & Trait.listed && !(element.context & (Context.inert | Context.foreign)))
-          lists[element.tag]?.push(element);
-      }
-    }
-    return this.byTag[tag];
+  private makeElement(index: number): Element {
+    const { kernel, elementsAt } = this.image;
+    const row = elementsAt + ElementColumn.count * index;
+    const id = kernel.numbers[row + ElementColumn.tag] as number;
+    const tag =
+      id >= 0 ? (knownTags[id] as string) : this.otherTag(~id, this.ofElement(index, ElementColumn.nameLength));
+    const element = new Element(this, index, tag, kernel.numbers, row);
+    this.made[index] = element;
+    return element;
   }
 
-  /** Where the attribute's row begins, or -1. */
-  private rowOf(element: Element, name: string): number {
+  private otherTag(start: number, length: number): string {
+    return this.slice(start, start + length).toLowerCase();
+  }
+
+  private ofAttribute(attribute: number, column: AttributeColumn): number {
+    const { image } = this;
+    return image.kernel.numbers[image.attributesAt + AttributeColumn.count * attribute + column] as number;
+  }
+
+  /** The attribute's row, or -1. */
+  private find(element: Element, name: string): number {
     return element.attributeBits & (1 << (name.charCodeAt(0) + name.length)) ? this.search(element, name) : -1;
   }
 
   private search({ attributeStart, attributeEnd }: Element, name: string): number {
-    const { attributes } = this;
-    for (let index = attributeStart; index < attributeEnd; index++) {
-      const row = index * AttributeColumn.count;
-      if (attributes[row + AttributeColumn.nameLength] !== name.length) continue;
-      if (hasNameAt(this.units.codes, attributes[row + AttributeColumn.nameStart] as number, name)) return row;
+    for (let attribute = attributeStart; attribute < attributeEnd; attribute++) {
+      if (this.isNamed(attribute, name)) return attribute;
     }
     return -1;
   }
 
-  private valueIn(row: number): string {
-    const { attributes } = this;
-    return decodedValue(
-      this.slice(attributes[row + AttributeColumn.valueStart], attributes[row + AttributeColumn.valueEnd]),
-    );
+  private isNamed(attribute: number, name: string): boolean {
+    if (this.ofAttribute(attribute, AttributeColumn.nameLength) !== name.length) return false;
+    return hasNameAt(this.image.kernel, this.ofAttribute(attribute, AttributeColumn.nameStart), name);
   }
 }
 
-export function decodedValue(written: string): string {
-  return written.includes("&") ? decodeHTMLAttribute(written) : written;
+/** Each once. */
+export function inDocumentOrder(elements: Element[]): Element[] {
+  if (elements.length < 2) return elements;
+  return elements
+    .sort((one, other) => one.index - other.index)
+    .filter((element, at, all) => at === 0 || element !== all[at - 1]);
 }
 
-function hasNameAt(codes: Uint16Array, start: number, name: string): boolean {
-  for (let at = 0; at < name.length; at++) {
-    const code = codes[start + at] as number;
+function hasNameAt({ bytes, sourceAt }: PageKernel, start: number, name: string): boolean {
+  for (let at = 0, address = sourceAt + 2 * start; at < name.length; at++, address += 2) {
+    const code = (bytes[address] as number) | ((bytes[address + 1] as number) << 8);
     if ((code >= 65 && code <= 90 ? code + 32 : code) !== name.charCodeAt(at)) return false;
   }
   return true;

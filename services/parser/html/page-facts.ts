@@ -4,7 +4,7 @@ import { resolveUrl } from "../../../web/url.js";
 import { isoDateIn } from "../analysis/dates.js";
 import type { AnalysedHtml } from "./analyse-html.js";
 import { baseOf } from "./links.js";
-import { Hint } from "./main-text/hints.js";
+import { Hint } from "./main-text/vocabulary.js";
 import type { Element } from "./model.js";
 import { layOut, lineOf, oneLine } from "./text.js";
 
@@ -60,8 +60,8 @@ function* dateTexts({ url, model, metadata, main, cuts }: AnalysedHtml): Generat
     yield model.attribute(element, "datetime") ?? model.attribute(element, "content") ?? words();
   }
   for (const line of headline ? near : []) {
-    const runs =
-      line.size > nearby.lineSizeMax || line.block === headline ? [] : model.runs.slice(line.runStart, line.runEnd);
+    if (line.size > nearby.lineSizeMax || line.block === headline) continue;
+    const runs = model.runsIn(line.runStart, line.runEnd);
     const text = layOut(model, runs, () => true, cuts);
     const isNamed =
       outline.has(line.block, Hint.apparatus) || runs.some((run) => outline.has(run.element, Hint.apparatus));

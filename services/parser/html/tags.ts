@@ -1,6 +1,6 @@
 import { Trait } from "./vocabulary.js";
 
-export type ListedTag = "base" | "figcaption" | "link" | "meta" | "title";
+export type ListedTag = "base" | "figcaption" | "link" | "meta" | "script" | "style" | "title";
 
 const headings = "h1 h2 h3 h4 h5 h6";
 const tableParts = "caption colgroup tbody td tfoot th thead tr";
@@ -24,16 +24,34 @@ const tagsWith: Record<keyof typeof Trait, string> = {
   foreign: "math svg",
   integration: "annotation-xml foreignobject",
   box: "button input select svg text",
-  listed: "base figcaption link meta title",
 };
 
 /** The kernel knows these by number, which saves making a name for each page. */
-const commonTags = `abbr acronym audio cite circle g head html kbd label mark noscript path picture rt samp span sub sup time
-  use var video`;
+const commonTags = `abbr acronym audio canvas cite circle g head html kbd label mark noscript path picture rt samp span sub
+  sup time use var video`;
 
 export const traitsByTag = new Map(commonTags.split(/\s+/).map((tag) => [tag, 0]));
 for (const [trait, tags] of Object.entries(tagsWith)) {
   for (const tag of tags.split(/\s+/)) {
     traitsByTag.set(tag, (traitsByTag.get(tag) ?? 0) | Trait[trait as keyof typeof Trait]);
   }
+}
+
+/** By number. */
+export const knownTags = [...traitsByTag.keys()];
+const idsByTag = new Map(knownTags.map((tag, id) => [tag, id]));
+
+export function idOfTag(tag: string): number {
+  const id = idsByTag.get(tag);
+  if (id === undefined) throw new Error(`the kernel has no number for <${tag}>`);
+  return id;
+}
+
+/** A table for the kernel: by a tag's number, the bits of each value whose list has the tag. */
+export function tableByTag<Table extends Uint8Array | Int32Array>(
+  table: Table,
+  lists: [value: number, tags: string][],
+): Table {
+  for (const [value, tags] of lists) for (const tag of tags.split(" ")) (table[idOfTag(tag)] as number) |= value;
+  return table;
 }

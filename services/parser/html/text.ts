@@ -1,46 +1,55 @@
 import { type Cuts, limits } from "../limits.js";
-import { textIn } from "./code-units.js";
 import type { Element, PageModel, Run } from "./model.js";
-import { pageKernel } from "./page-kernel.js";
-import { Context, Gap } from "./vocabulary.js";
+import { Room } from "./room.js";
+import { Context } from "./vocabulary.js";
 
 const untidySpace = /[\t\n\f\r][ \t\n\f\r]*| [ \t\n\f\r]+/g;
 
-/** All that a reader sees: a line for each block, a tab between cells, and preformatted text as written. */
-export function visibleText(model: PageModel, cuts: Cuts): string {
-  const unseen = Context.unrendered | Context.hidden | Context.inert;
-  return layOut(model, model.runs, ({ element }) => !(element.context & unseen), cuts);
+/** Which runs give their text. The gaps of the others still count. */
+interface Choice {
+  runStart: number;
+  runEnd: number;
+  /** From the first run on: 1 for each that is wanted. */
+  wanted: Uint8Array | null;
+  /** Bits of `Context`. They do not count against the owner's own runs. */
+  skippedContexts: number;
+  owner: number;
 }
 
-/** The text of the runs that `isWanted` picks. The gaps of the others still count. */
+function textOf(model: PageModel, { runStart, runEnd, wanted, skippedContexts, owner }: Choice, cuts: Cuts): string {
+  const room = new Room(model);
+  const wantedAt = wanted ? room.give(wanted) : 0;
+  const textAt = room.take(4 * model.length + 64);
+  const { kernel } = room;
+  const textEnd = kernel.exports.layOut(
+    textAt,
+    runStart,
+    runEnd,
+    wantedAt,
+    skippedContexts,
+    owner,
+    limits.textCharsMax,
+  );
+  return cuts.text(kernel.textAt(textAt, textEnd), limits.textCharsMax).trimEnd();
+}
+
+/** All that a reader sees: a line for each block, a tab between cells, and preformatted text as written. */
+export function visibleText(model: PageModel, cuts: Cuts): string {
+  return textOf(
+    model,
+    { runStart: 0, runEnd: model.runCount, wanted: null, skippedContexts: Context.unseen, owner: -1 },
+    cuts,
+  );
+}
+
+/** The text of the runs from `runStart` on that have a 1. */
+export function wantedText(model: PageModel, runStart: number, wanted: Uint8Array, cuts: Cuts): string {
+  return textOf(model, { runStart, runEnd: runStart + wanted.length, wanted, skippedContexts: 0, owner: -1 }, cuts);
+}
+
+/** The text of those that `isWanted` picks among runs that follow each other. */
 export function layOut(model: PageModel, runs: readonly Run[], isWanted: (run: Run) => boolean, cuts: Cuts): string {
-  const kernel = pageKernel().hold(model);
-  const { beginText, widenGap, writeWords, writePreformatted, writeLineBreak } = kernel.exports;
-  const textAt = kernel.roomAt;
-  let textEnd = textAt;
-  let gap: number = Gap.none;
-  beginText(textAt);
-  for (let at = 0; at < runs.length && textEnd - textAt <= 2 * limits.textCharsMax; at++) {
-    const run = runs[at] as Run;
-    gap = Math.max(gap, run.gap);
-    if (!isWanted(run)) continue;
-    const isPreformatted = run.element.context & Context.preformatted;
-    const isBreak = run.element.tag === "br";
-    if (isBreak && !isPreformatted) gap = Gap.line;
-    if (gap !== Gap.none) widenGap(gap);
-    gap = Gap.none;
-    let { start, end } = run;
-    const roomEnd = textEnd + 2 * (end - start + 10);
-    kernel.reserveRoom(roomEnd);
-    if (run.isEncoded) {
-      // No reference is shorter than what it stands for.
-      start = kernel.placeOf(roomEnd);
-      end = start + kernel.put(model.text(run), roomEnd);
-    }
-    if (!isPreformatted) textEnd = writeWords(start, end);
-    else textEnd = isBreak ? writeLineBreak() : writePreformatted(start, end, Number(run.gap === Gap.line));
-  }
-  return cuts.text(textIn(kernel.bytes, textAt, textEnd), limits.textCharsMax).trimEnd();
+  return wantedText(model, runs[0]?.index ?? 0, new Uint8Array(runs.map((run) => Number(isWanted(run)))), cuts);
 }
 
 export function oneLine(text: string): string {
@@ -49,12 +58,13 @@ export function oneLine(text: string): string {
 
 /** The text of an element on one line, even if it is hidden. `runEnd` can end it early. */
 export function lineOf(model: PageModel, element: Element, cuts: Cuts, runEnd = element.runEnd): string {
-  const runs = model.runs.slice(element.runStart, runEnd);
-  const isWanted = (run: Run) => run.element === element || !(run.element.context & Context.unrendered);
-  return oneLine(layOut(model, runs, isWanted, cuts));
+  const { runStart, index } = element;
+  return oneLine(
+    textOf(model, { runStart, runEnd, wanted: null, skippedContexts: Context.unrendered, owner: index }, cuts),
+  );
 }
 
 export function titleOf(model: PageModel, cuts: Cuts): string | null {
-  const [title] = model.all("title");
+  const title = model.all("title")[0];
   return (title && cuts.text(lineOf(model, title, cuts), limits.titleCharsMax)) || null;
 }

@@ -1,28 +1,23 @@
+const slotCount = 4096;
+
 /** Remembers what a function makes of attributes' values, such as class names. It is asked by hash, with no string. */
 export class ValueCache<Value> {
-  /** 64 bits of hash for each slot. Keeping the text to compare would cost two misses of the processor's cache. */
-  private readonly hashes: Int32Array;
+  /** Keeping the text to compare would cost two misses of the processor's cache. */
+  private readonly hashes = new Float64Array(slotCount);
   /** A value displaces any other that has its slot, which bounds the cache. */
-  private readonly values: (Value | undefined)[];
+  private readonly values = new Array<Value | undefined>(slotCount).fill(undefined);
 
-  constructor(
-    readonly compute: (value: string) => Value,
-    private readonly slotBits = 12,
-  ) {
-    this.hashes = new Int32Array(2 << slotBits);
-    this.values = new Array(1 << slotBits).fill(undefined);
+  constructor(readonly compute: (value: string) => Value) {}
+
+  get(hash: number): Value | undefined {
+    const slot = hash & (slotCount - 1);
+    return this.hashes[slot] === hash ? this.values[slot] : undefined;
   }
 
-  get(lowHash: number, highHash: number): Value | undefined {
-    const slot = highHash >>> (32 - this.slotBits);
-    return this.hashes[2 * slot] === lowHash && this.hashes[2 * slot + 1] === highHash ? this.values[slot] : undefined;
-  }
-
-  add(lowHash: number, highHash: number, text: string): Value {
-    const slot = highHash >>> (32 - this.slotBits);
+  add(hash: number, text: string): Value {
+    const slot = hash & (slotCount - 1);
     const value = this.compute(text);
-    this.hashes[2 * slot] = lowHash;
-    this.hashes[2 * slot + 1] = highHash;
+    this.hashes[slot] = hash;
     this.values[slot] = value;
     return value;
   }

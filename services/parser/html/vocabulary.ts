@@ -26,8 +26,6 @@ export enum Trait {
   integration = 1 << 13,
   /** Is drawn as a box within a line, so words do not run on across its edges. */
   box = 1 << 14,
-  /** The model can list the elements that have it. */
-  listed = 1 << 15,
 }
 
 /** What an element has from itself or an ancestor, as bits. */
@@ -41,6 +39,8 @@ export enum Context {
   preformatted = 1 << 3,
   /** In SVG or MathML. */
   foreign = 1 << 4,
+  /** Any of the three that keep text from a reader. */
+  unseen = unrendered | hidden | inert,
 }
 
 /** What parts a run from the one before it. A larger gap takes in a smaller. */
@@ -59,11 +59,14 @@ export enum ElementColumn {
   traits,
   context,
   parent,
+  end,
   runStart,
   runEnd,
   attributeStart,
   attributeEnd,
   attributeBits,
+  /** The last element before it that has its tag, if that is a known one, or else 0. */
+  previousAlike,
   count,
 }
 
@@ -74,6 +77,7 @@ export enum RunColumn {
   gap,
   isEncoded,
   size,
+  /** Its size with the white space between its characters. */
   extent,
   lastCode,
   count,
@@ -84,7 +88,29 @@ export enum AttributeColumn {
   nameLength,
   valueStart,
   valueEnd,
-  /** 64 bits of the value's hash, unless it is longer than `Hashed.charsMax`. */
+  /** The first eight characters of the name, in 64 bits. */
+  lowKey,
+  highKey,
+  element,
+  /** The last attribute before it in its chain, or -1. */
+  previousAlike,
+  count,
+}
+
+/** Elements are chained by their tag, and attributes by the first letter and the length of their name. */
+export enum Chains {
+  ofTags = 256,
+  ofAttributes = 512,
+}
+
+/** For each element that may lead to another page. */
+export enum LinkColumn {
+  element,
+  /** Attributes, or -1. */
+  target,
+  rel,
+  /** The first row whose target is written the same, but for its fragment. */
+  firstAlike,
   lowHash,
   highHash,
   count,
@@ -94,16 +120,28 @@ export enum Hashed {
   charsMax = 400,
 }
 
-/** Where the tables of a page are, and how many rows they have. */
+/** How many rows the tables of a page have. */
 export enum Reading {
-  elementsAt,
   elementCount,
-  runsAt,
   runCount,
-  attributesAt,
   attributeCount,
+  /** Bits of `Context` that any element has. */
+  contexts,
   isCut,
   count,
+}
+
+/** What the kernel asks its caller about an attribute's decoded value. An answer has 16 bits. */
+export enum Question {
+  hiddenHides,
+  styleHides,
+  hintsOfNames,
+  hintsOfRole,
+  hintsOfItemProperty,
+  isSectionClass,
+  isCommentsId,
+  isFurniture,
+  isFragment,
 }
 
 /** What is known of the words in a stretch of text. */

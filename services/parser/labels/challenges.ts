@@ -1,4 +1,6 @@
 // Bot challenges are recognised so that they can be reported. Nothing here answers one.
+import type { PageModel } from "../html/model.js";
+import type { PageKernel } from "../html/page-kernel.js";
 
 /** Whether the headers alone say that a challenge was served in place of the page. */
 export function hasChallengeHeader(status: number, headers: Record<string, string>): boolean {
@@ -9,23 +11,35 @@ export function hasChallengeHeader(status: number, headers: Record<string, strin
   return ["x-dd-b", "x-kpsdk-ct", "x-sucuri-block"].some((name) => name in headers);
 }
 
-/** Found on the vendors' challenge and refusal pages alone. */
-const challengeMarks = new RegExp(
-  [
-    "_cf_chl_opt|cf-browser-verification|cf_chl_(?:jschl|captcha)|/orchestrate/(?:chl_page|managed|jsch|captcha)", // Cloudflare
-    "captcha-delivery\\.com", // DataDome
-    "px-captcha|captcha\\.px-cdn", // HUMAN
-    "_Incapsula_Resource\\?(?:CWUDNSAI|SWUDNSAI)|distil_r_captcha", // Imperva
-    "sec-if-cpt-container|/_sec/cp_challenge|bm-verify", // Akamai
-    "gokuProps", // AWS WAF
-    "sucuri_cloudproxy_js|Sucuri WebSite Firewall - ", // Sucuri
-    "/\\.well-known/(?:ddos-guard|sgcaptcha)", // DDoS-Guard, SiteGround
-    "anubis_challenge|/\\.within\\.website/x/", // Anubis
-    "/_fs-ch-", // Fastly
-    "validate\\.perfdrive\\.com", // Radware
-    "/errors/validateCaptcha|/checkcaptcha\\?",
-  ].join("|"),
-);
+/** Found on the vendors' challenge and refusal pages alone. The kernel's sieve needs eight characters of each. */
+const marks = [
+  "_cf_chl_opt|cf-browser-verification|cf_chl_jschl|cf_chl_captcha", // Cloudflare
+  "/orchestrate/chl_page|/orchestrate/managed|/orchestrate/jsch|/orchestrate/captcha",
+  "captcha-delivery.com", // DataDome
+  "px-captcha|captcha.px-cdn", // HUMAN
+  "_Incapsula_Resource?CWUDNSAI|_Incapsula_Resource?SWUDNSAI|distil_r_captcha", // Imperva
+  "sec-if-cpt-container|/_sec/cp_challenge|bm-verify", // Akamai
+  "gokuProps", // AWS WAF
+  "sucuri_cloudproxy_js|Sucuri WebSite Firewall - ", // Sucuri
+  "/.well-known/ddos-guard|/.well-known/sgcaptcha", // DDoS-Guard, SiteGround
+  "anubis_challenge|/.within.website/x/", // Anubis
+  "/_fs-ch-", // Fastly
+  "validate.perfdrive.com", // Radware
+  "/errors/validateCaptcha|/checkcaptcha?",
+].join("|");
+const challengeMarks = new RegExp(marks.replace(/[.?]/g, "\\$&"));
+
+function learnMarks(kernel: PageKernel): void {
+  for (const mark of marks.split("|")) {
+    kernel.put(mark, kernel.roomAt);
+    kernel.exports.addToSieve(kernel.roomAt);
+  }
+}
+
+/** False for nearly every page that has none, at a small part of the cost of a search. */
+export function mayHaveChallengeMark(model: PageModel): boolean {
+  return model.image.kernel.learn(learnMarks).exports.passesSieve() === 1;
+}
 
 /** Also on ordinary pages behind these vendors, so they count only where there is nothing else. */
 const sensorMarks =

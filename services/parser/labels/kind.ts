@@ -5,10 +5,11 @@ import type { PageKind } from "../../../schemas/labels.js";
 import type { AnalysedHtml } from "../html/analyse-html.js";
 import type { Element } from "../html/model.js";
 import { Context } from "../html/vocabulary.js";
-import { hasCaptcha, hasChallengeMark } from "./challenges.js";
-import { type Outline, Place, textStart, unseen } from "./outline.js";
+import { hasCaptcha, hasChallengeMark, mayHaveChallengeMark } from "./challenges.js";
+import { type Outline, textStart } from "./outline.js";
 import * as phrases from "./phrases.js";
 import { normalised, says } from "./phrases.js";
+import { Place } from "./vocabulary.js";
 
 /** How much text of its own a page may have, in characters, to be taken for a notice on ever stronger evidence. */
 const chars = { bare: 60, remark: 350, notice: 900, longNotice: 2500 };
@@ -43,37 +44,39 @@ export function kindOfHtml(page: AnalysedHtml, outline: Outline, status: number)
 
 function noticeOf(page: AnalysedHtml, outline: Outline, status: number): Notice {
   const { model } = page;
-  const isOwn = ({ index, context }: Element) => !(context & unseen || (outline.places[index] ?? 0) & Place.furniture);
-  const title = model.elements.find(({ tag, context }) => tag === "title" && !(context & Context.foreign));
+  const isOwn = ({ index, context }: Element) =>
+    !(context & Context.unseen || (outline.places[index] ?? 0) & Place.furniture);
+  const title = model.withTags(["title"], Context.foreign)[0];
   const titleParts = title ? textStart(model, title, 200, () => true).split(/ [-–—·•»:/]+ |[|｜_]| :: /) : [];
   const headlines = [...titleParts, ...outline.headings.map((heading) => textStart(model, heading, 200))];
-  const fields = outline.inputs
+  const fields = model
+    .withTags(["input", "textarea"])
     .filter(isOwn)
     .map((input) => (input.tag === "input" ? (model.attribute(input, "type") ?? "text").toLowerCase() : input.tag))
     .filter((type) => /^(?:text|textarea|email|password|tel)$/.test(type));
-  const text = normalised(textStart(model, model.elements[0] as Element, chars.notice, isOwn));
+  const text = normalised(textStart(model, model.elementAt(0), chars.notice, isOwn));
   return { page, outline, status, ownChars: outline.plainChars, headlines: headlines.map(normalised), text, fields };
 }
 
 function isChallenge({ page, outline, status, ownChars, headlines, text, fields }: Notice): boolean {
   const isAlone = outline.visibleChars < ownChars + chars.remark;
   if (!isAlone && status < 400 && ownChars > chars.remark) return false;
-  const source = page.model.slice();
   const isBare = outline.visibleChars < chars.bare && (status >= 400 || headlines.length === 0);
-  if (hasChallengeMark(source, text, isBare)) return true;
+  const { model } = page;
+  if (hasChallengeMark(isBare || mayHaveChallengeMark(model) ? model.slice() : "", text, isBare)) return true;
   // A form that asks for more is a contact or login form, with a captcha as its guard.
   if (fields.length > 1 || fields.includes("textarea")) return false;
   if (status >= 400) {
     const isRefusal = status === 403 || status === 429 || status === 503;
-    if (isRefusal && ownChars < chars.notice && !fields.includes("password") && hasCaptcha(source)) return true;
+    if (isRefusal && ownChars < chars.notice && !fields.includes("password") && hasCaptcha(model.slice())) return true;
     return status !== 404 && says(`${headlines.join("\n")}\n${text}`, phrases.challengePhrase);
   }
   if (ownChars >= chars.notice) return false;
   const isHeadlined = headlines.some((line) => line.length < 60 && says(line, phrases.challengePhrase));
   const saidCount = new Set(text.match(phrases.challengePhrase)).size;
   const isSaid = saidCount > 0;
-  if ((isHeadlined || isSaid) && hasCaptcha(source)) return true;
-  if (ownChars < chars.bare && isAlone && fields.length === 0 && hasCaptcha(source)) return true;
+  if ((isHeadlined || isSaid) && hasCaptcha(model.slice())) return true;
+  if (ownChars < chars.bare && isAlone && fields.length === 0 && hasCaptcha(model.slice())) return true;
   return isAlone && (ownChars < chars.remark ? isHeadlined || isSaid : saidCount > 2);
 }
 
@@ -115,7 +118,7 @@ const mountId = /^_{0,3}(?:[\w]{1,12}[-_])?(?:root|app|application|next|nuxt|gat
 function isShell({ page: { model }, outline, ownChars, text }: Notice): boolean {
   if (ownChars + outline.linkChars > chars.remark) return false;
   const isProgram = (script: Element) => /^$|script|module/i.test(model.attribute(script, "type") ?? "");
-  if (!outline.scripts.some(isProgram)) return false;
+  if (!model.withTags(["script"]).some(isProgram)) return false;
   const charsIn = ({ runStart, runEnd }: Element) =>
     (outline.charsBefore[runEnd] ?? 0) - (outline.charsBefore[runStart] ?? 0);
   const isMount = (element: Element) =>
@@ -132,7 +135,7 @@ function isShell({ page: { model }, outline, ownChars, text }: Notice): boolean 
   }
   if (ownChars + outline.linkChars > chars.bare * (hasEmptyMount ? 2 : 1)) return false;
   if (says(text, phrases.waitingPhrase) || (hasEmptyMount && outline.images < 2)) return true;
-  const hasFrames = model.elements.some(({ tag, context }) => /^i?frame$/.test(tag) && !(context & Context.hidden));
+  const hasFrames = model.withTags(["frame", "iframe"], Context.hidden).length > 0;
   return text === "" && outline.images === 0 && outline.links === 0 && !hasFrames;
 }
 

@@ -4,7 +4,6 @@ import type { HtmlPage } from "../html/analyse-html.js";
 import { baseOf } from "../html/links.js";
 import type { Element, PageModel } from "../html/model.js";
 import { lineOf, oneLine } from "../html/text.js";
-import { Context } from "../html/vocabulary.js";
 import { Cuts } from "../limits.js";
 import { pixels } from "./fetched-media.js";
 
@@ -53,9 +52,8 @@ export function mediaOf({ url, charset, model, anchors }: HtmlPage): Media[] {
     add(resolve(href), type, element, label || (link ? textOf(model, link) : ""));
   }
 
-  for (const element of model.elements) {
+  for (const element of model.withTags(["img", "video", "audio", "source"])) {
     const { tag, parent } = element;
-    if (element.context & Context.inert) continue;
     if (tag === "img") addShown(imageSourceOf(model, element), "image", element);
     else if (tag === "video" || tag === "audio") {
       addShown(attribute(element, "src"), tag, element);
@@ -65,9 +63,9 @@ export function mediaOf({ url, charset, model, anchors }: HtmlPage): Media[] {
     }
     if (byUrl.size >= mediaMax) break;
   }
-  for (const { element, link } of anchors) {
+  for (const { index, link } of anchors) {
     const type = typeOfExtension.get(extensionOf(link.url));
-    if (type) add(link.url, type, element, link.text);
+    if (type) add(link.url, type, model.elementAt(index), link.text);
   }
   return [...byUrl.values()];
 }
@@ -123,7 +121,8 @@ class Captions {
   }
 
   #following(element: Element, near: Element[]): Element | undefined {
-    for (const next of this.model.elements.slice(element.index + 1, element.index + 5)) {
+    for (let index = element.index + 1; index < Math.min(element.index + 5, this.model.elementCount); index++) {
+      const next = this.model.elementAt(index);
       if (next.parent === element) continue;
       if (next.tag === "img" || next.runStart > element.runEnd + 2) return undefined;
       const isCaption = captionClass.test(this.model.attribute(next, "class") ?? "");

@@ -1,10 +1,10 @@
 // The lines of an article's body: not its headline and byline, nor the links to other articles within and after it.
 import type { Element } from "../model.js";
-import { isNoisy } from "./core.js";
-import { holds, isProse, type Line, type Outline, Within } from "./outline.js";
+import { holds, isNoisy, isProse, type Line, type Outline } from "./outline.js";
+import { Within } from "./vocabulary.js";
 
 export function articleLines(outline: Outline, noise: Uint8Array, root: Element, headline: Element | null): Line[] {
-  const all = outline.lines.filter((line) => holds(root, line) && !isNoisy(outline, noise, line));
+  const all = outline.lines.filter((line) => holds(root, line) && !isNoisy(noise, line));
   const below = all.filter((line) => line.runStart >= (headline?.runStart ?? 0));
   const inside = below.filter(isProse).length >= 2 ? below : all;
   const isHeading = (line: Line) => outline.isWithin(line.block, Within.heading);
@@ -44,8 +44,7 @@ function isSignpost(outline: Outline, line: Line): boolean {
   const { size, linkSize, block } = line;
   if (linkSize < size * 0.6 || size - linkSize > 30) return false;
   if (outline.isWithin(block, Within.code | Within.quote) || block.tag === "td" || block.tag === "th") return false;
-  const last = outline.model.runs[line.runEnd - 1];
-  if (!last) return true;
+  const last = outline.model.runAt(line.runEnd - 1);
   const endsOutsideLink = line.endsSentence && !outline.isWithin(last.element, Within.link);
   const isAddress = /^\s*(?:https?:|www\.)/.test(outline.model.slice(last.start, last.start + 12));
   return !endsOutsideLink && !isAddress && !isOwnAnchor(outline, line);
@@ -53,8 +52,8 @@ function isSignpost(outline: Outline, line: Line): boolean {
 
 /** Headings often link to themselves. */
 function isOwnAnchor({ model }: Outline, line: Line): boolean {
-  const element = model.runs[line.runStart]?.element;
-  return /^h\d$/.test(line.block.tag) && !!element && model.attribute(element, "href")?.startsWith("#") === true;
+  const element = model.elementAt(line.firstElement);
+  return /^h\d$/.test(line.block.tag) && model.attribute(element, "href")?.startsWith("#") === true;
 }
 
 const appeals =
@@ -64,8 +63,8 @@ const appeals =
 function isAppeal({ model }: Outline, line: Line): boolean {
   if (line.size > 250) return false;
   return appeals.test(
-    model.runs
-      .slice(line.runStart, line.runEnd)
+    model
+      .runsIn(line.runStart, line.runEnd)
       .map((run) => model.text(run))
       .join(""),
   );
@@ -75,6 +74,7 @@ const adLabels =
   /^\W*(?:advert(?:isement|ising)?|ad|sponsored|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|広告|(?:story|article) continues.*|continue reading.*|loading|share(?: this.*)?)\W*$/i;
 
 function isAdLabel({ model }: Outline, line: Line): boolean {
-  const run = model.runs[line.runStart];
-  return line.size < 45 && line.runEnd === line.runStart + 1 && !!run && adLabels.test(model.text(run).trim());
+  return (
+    line.size < 45 && line.runEnd === line.runStart + 1 && adLabels.test(model.text(model.runAt(line.runStart)).trim())
+  );
 }

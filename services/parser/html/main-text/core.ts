@@ -1,7 +1,8 @@
 // Where the prose is thickest.
 import type { Element } from "../model.js";
-import { isProse, type Line, type Outline, type Sums, Within } from "./outline.js";
+import { isNoisy, isProse, type Line, type Outline, type Sums } from "./outline.js";
 import { twinTest } from "./twins.js";
+import { Within } from "./vocabulary.js";
 
 export interface Core {
   element: Element;
@@ -14,19 +15,19 @@ const shareOfChild = 0.85;
 
 export function findCore(outline: Outline, noise: Uint8Array, headline: Element | null): Core | null {
   const scores = outline.sums((line) => {
-    const score = isNoisy(outline, noise, line) ? 0 : scoreOf(outline, line);
+    const score = isNoisy(noise, line) ? 0 : scoreOf(outline, line);
     // Tickers and notices come before a page's headline, and its own text hardly ever.
     return score > 0 && headline && line.runStart < headline.runStart ? score / 5 : score;
   });
   let best = outline.root;
-  for (const block of outline.blocks) if (scores.of(block) >= scores.of(best)) best = block;
-  if (scores.of(best) < 35) return null;
-  return { element: narrowed(outline, best, scores), score: scores.of(best) };
-}
-
-export function isNoisy({ model }: Outline, noise: Uint8Array, line: Line): boolean {
-  const isNoise = (at: number) => noise[model.runs[at]?.element.index ?? 0] === 1;
-  return isNoise(line.runStart) && isNoise(line.runEnd - 1);
+  let bestScore = scores.of(best);
+  for (const block of outline.blocks) {
+    const score = scores.of(block);
+    if (score < bestScore) continue;
+    best = block;
+    bestScore = score;
+  }
+  return bestScore < 35 ? null : { element: narrowed(outline, best, scores), score: bestScore };
 }
 
 function scoreOf(outline: Outline, line: Line): number {

@@ -4,17 +4,18 @@
 // 4. Trim an article's core to its body. Widen any other to the whole of the page's own content.
 import type { Cuts } from "../../limits.js";
 import type { Metadata } from "../metadata.js";
-import type { Element, PageModel, Run } from "../model.js";
-import { layOut, visibleText } from "../text.js";
+import type { Element, PageModel } from "../model.js";
+import { Room } from "../room.js";
+import { visibleText, wantedText } from "../text.js";
 import { articleLines } from "./article.js";
-import { findCore, isNoisy } from "./core.js";
+import { findCore } from "./core.js";
 import { type Genre, genreOf } from "./genre.js";
 import { findHeadline } from "./headline.js";
-import { Hint } from "./hints.js";
 import { findNoise } from "./noise.js";
 import { markOtherStories } from "./other-stories.js";
-import { holds, type Line, Outline, unseen } from "./outline.js";
-import { wholeExtent } from "./whole.js";
+import { holds, isNoisy, type Line, Outline } from "./outline.js";
+import { Hint } from "./vocabulary.js";
+import { findLandmark, wholeExtent } from "./whole.js";
 
 /** The main text, and its place in the model. */
 export interface MainText {
@@ -51,29 +52,20 @@ export function findMainText(model: PageModel, metadata: Metadata, cuts: Cuts): 
   const headline = findHeadline(outline, metadata.titles, cuts);
   const choice = choose(outline, genreOf(outline, metadata, headline), headline);
   if (choice.lines.length > 0) {
-    const place = placeOf(outline, choice);
-    let at = choice.root.runStart;
-    const runs = model.runs.slice(at, choice.root.runEnd);
-    const text = layOut(model, runs, () => place.includesRun[at++] === 1, cuts);
-    if (text !== "")
-      return {
-        text,
-        isFound: true,
-        isArticle: choice.isArticle === true,
-        root: choice.root,
-        ...place,
-        headline,
-        outline,
-      };
+    const { includes, includesRun } = placeOf(outline, choice);
+    const { root, isArticle = false } = choice;
+    const text = wantedText(model, root.runStart, includesRun.subarray(root.runStart, root.runEnd), cuts);
+    if (text !== "") return { text, isFound: true, isArticle, root, includes, includesRun, headline, outline };
   }
-  const noise = Uint8Array.from(model.elements, ({ context }) => (context & unseen ? 1 : 0));
-  const place = placeOf(outline, { root: outline.root, noise, lines: outline.lines });
+  const { root, unseen, lines } = outline;
+  const { includes, includesRun } = placeOf(outline, { root, noise: unseen, lines });
   return {
     text: visibleText(model, cuts),
     isFound: false,
     isArticle: false,
-    root: outline.root,
-    ...place,
+    root,
+    includes,
+    includesRun,
     headline,
     outline,
   };
@@ -98,33 +90,29 @@ function choose(outline: Outline, genre: Genre, headline: Element | null): Choic
   }
   const noise = findNoise(outline, genre, headline);
   const own = headline && !noise[headline.index] ? headline : null;
-  const root = wholeExtent(outline, noise, findCore(outline, noise, headline)?.element ?? null, own);
-  return { root, noise, lines: outline.lines.filter((line) => holds(root, line) && !isNoisy(outline, noise, line)) };
+  const root =
+    findLandmark(outline, noise) ??
+    wholeExtent(outline, noise, findCore(outline, noise, headline)?.element ?? null, own);
+  return { root, noise, lines: outline.lines.filter((line) => holds(root, line) && !isNoisy(noise, line)) };
 }
 
 function placeOf(
   { model, lines: all }: Outline,
   { root, noise, lines }: Choice,
 ): Pick<MainText, "includes" | "includesRun"> {
-  const { runs, elements } = model;
-  const includesRun = new Uint8Array(runs.length).fill(1, root.runStart, root.runEnd);
+  const { runCount, elementCount } = model;
+  const room = new Room(model);
+  const noiseAt = room.give(noise);
+  const runsAt = room.take(runCount);
+  const elementsAt = room.take(elementCount);
+  const keptBeforeAt = room.take(4 * (runCount + 1));
+  const { bytes, exports } = room.kernel;
+  bytes.fill(0, runsAt, runsAt + runCount).fill(1, runsAt + root.runStart, runsAt + root.runEnd);
   let next = 0;
   for (const line of all) {
     if (line === lines[next]) next++;
-    else includesRun.fill(0, line.runStart, line.runEnd);
+    else for (let run = line.runStart; run < line.runEnd; run++) bytes[runsAt + run] = 0;
   }
-  const keptBefore = new Uint32Array(runs.length + 1);
-  for (let at = 0; at < runs.length; at++) {
-    if (noise[(runs[at] as Run).element.index]) includesRun[at] = 0;
-    keptBefore[at + 1] = (keptBefore[at] as number) + (includesRun[at] as number);
-  }
-  const includes = new Uint8Array(elements.length);
-  includes[root.index] = 1;
-  for (const element of elements) {
-    const { index, parent } = element;
-    if (!parent || !includes[parent.index] || noise[index]) continue;
-    if (element.runStart === element.runEnd || keptBefore[element.runEnd] !== keptBefore[element.runStart])
-      includes[index] = 1;
-  }
-  return { includes, includesRun };
+  exports.placeMainText(root.index, noiseAt, runsAt, elementsAt, keptBeforeAt);
+  return { includes: room.bytesAt(elementsAt, elementCount), includesRun: room.bytesAt(runsAt, runCount) };
 }

@@ -1,8 +1,8 @@
 import type { Metadata } from "../metadata.js";
 import type { Element } from "../model.js";
-import { Hint } from "./hints.js";
-import { holds, isProse, type Outline, Within } from "./outline.js";
+import { holds, isProse, type Outline } from "./outline.js";
 import { signatureOf } from "./twins.js";
+import { Hint } from "./vocabulary.js";
 
 /** An article is its body alone. A reference keeps all that is the page's own, and a thread its comments too. */
 export type Genre = "article" | "thread" | "reference" | "unknown";
@@ -22,22 +22,13 @@ export function genreOf(outline: Outline, metadata: Metadata, headline: Element 
   if (!saysArticle && !isDated && metadata.link("up") !== null) return "reference";
   if (hasPosts(outline, headline, saysArticle || isDated)) return "thread";
   if (/product/i.test(sharedType) || (!saysArticle && types.includes("Product"))) return "reference";
-  if (saysArticle || isDated) return hasCode(outline, 6) ? "reference" : "article";
-  return hasCode(outline, metadata.link("index") === null ? 2 : 0) ? "reference" : "unknown";
-}
-
-function hasCode(outline: Outline, countMin: number): boolean {
-  let count = 0;
-  for (const element of outline.model.elements) {
-    if (count >= countMin) break;
-    if (outline.isWithin(element, Within.code)) count++;
-  }
-  return count >= countMin;
+  if (saysArticle || isDated) return outline.codeElements >= 6 ? "reference" : "article";
+  return outline.codeElements >= 2 || metadata.link("index") !== null ? "reference" : "unknown";
 }
 
 /** Whether posts that are alike hold most of the page's text. In doubt, they must follow the headline at once. */
 function hasPosts(outline: Outline, headline: Element | null, isInDoubt: boolean): boolean {
-  const posts = outline.blocks.filter((block) => outline.has(block, Hint.post) && !outline.has(block, Hint.comments));
+  const posts = outline.blocksWith(Hint.post).filter((block) => !outline.has(block, Hint.comments));
   if (posts.length < 2) return false;
   const text = outline.sums(({ size, linkSize }) => size - linkSize);
   const prose = outline.sums((line) => (isProse(line) ? line.size : 0));

@@ -1,33 +1,23 @@
 // What an element's tag, role, class and id say it is. These are the words of web authors at large, never of one site.
 
-import type { Element, PageModel } from "../model.js";
-import { ValueCache } from "../value-cache.js";
-import { Trait } from "../vocabulary.js";
+import { answer } from "../page-kernel.js";
+import { knownTags, tableByTag } from "../tags.js";
+import { Question } from "../vocabulary.js";
+import { Hint, Within } from "./vocabulary.js";
 
-export const Hint = {
-  /** Surely of the site and not of the page: a menu, a footer, a cookie notice. */
-  chrome: 1 << 0,
-  /** Probably so, but wrappers of the whole page have such names too. */
-  clutter: 1 << 1,
-  advertising: 1 << 2,
-  comments: 1 << 3,
-  /** Beside an article's body, though a manual or a forum needs it: a byline, a caption, a note. */
-  apparatus: 1 << 4,
-  main: 1 << 5,
-  articleBody: 1 << 6,
-  post: 1 << 7,
-  contents: 1 << 8,
-  /** Under a post. In a manual the word means a declaration. */
-  signature: 1 << 9,
-} as const;
 type Words = Partial<Record<keyof typeof Hint, string>>;
 
-const byTag = tableOf({
-  chrome: "nav footer select button dialog svg textarea video audio object canvas",
-  clutter: "label",
-  apparatus: "aside header figcaption address form",
-  main: "main",
-});
+export const marksByTag = tableByTag(new Int32Array(knownTags.length), [
+  [Hint.chrome, "nav footer select button dialog svg textarea video audio object canvas"],
+  [Hint.clutter, "label"],
+  [Hint.apparatus, "aside header figcaption address form"],
+  [Hint.main, "main"],
+  [Within.code, "pre code tt kbd samp"],
+  [Within.heading, "h1 h2 h3 h4 h5 h6"],
+  [Within.item, "li dd dt"],
+  [Within.cell, "td th"],
+  [Within.quote, "blockquote"],
+]);
 const byRole = tableOf({
   chrome: "navigation banner contentinfo search menu menubar toolbar dialog alertdialog tooltip",
   clutter: "complementary",
@@ -62,28 +52,12 @@ const saysNothing =
 const shownWhenWide = /(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)/;
 
 const namesCharsMax = 400;
-/** A site repeats its classes on every page. */
-const ofNames = new ValueCache(hintsOfNames, 15);
-const isSectionClass = new ValueCache((names) => /^(?:ref)?sect|^chapter/.test(names));
 
-export function hintsOf(model: PageModel, element: Element): number {
-  const { tag } = element;
-  let hints = byTag.get(tag) ?? 0;
-  if (element.attributeStart === element.attributeEnd || tag === "body" || tag === "html") return hints;
-  hints |= model.lookUp(element, "class", ofNames) ?? 0;
-  if (model.has(element, "itemprop")) hints |= byItemProperty.get(model.attribute(element, "itemprop") ?? "") ?? 0;
-  if (!(element.traits & (Trait.block | Trait.cell))) return hints;
-  if (model.has(element, "role")) hints |= byRole.get(model.attribute(element, "role") ?? "") ?? 0;
-  if (!model.has(element, "id") || isNamedForHeading(model, element)) return hints;
-  return hints | (model.lookUp(element, "id", ofNames) ?? 0);
-}
-
-/** Manuals make an id of each heading or term, so that `id="cookie-objects"` is no cookie notice. */
-function isNamedForHeading(model: PageModel, element: Element): boolean {
-  if (element.traits & Trait.heading || element.tag === "dt") return true;
-  if (element.tag !== "section" && !model.lookUp(element, "class", isSectionClass)) return false;
-  return !/^comments$/.test(model.attribute(element, "id") ?? "");
-}
+answer(Question.hintsOfNames, hintsOfNames);
+answer(Question.hintsOfRole, (role) => byRole.get(role) ?? 0);
+answer(Question.hintsOfItemProperty, (property) => byItemProperty.get(property) ?? 0);
+answer(Question.isSectionClass, (names) => /^(?:ref)?sect|^chapter/.test(names));
+answer(Question.isCommentsId, (id) => id === "comments");
 
 function hintsOfNames(names: string): number {
   let hints = 0;

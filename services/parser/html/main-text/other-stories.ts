@@ -1,26 +1,27 @@
-import type { Element } from "../model.js";
-import { holds, isProse, type Outline } from "./outline.js";
+import { type Element, inDocumentOrder } from "../model.js";
+import { cover, holds, isProse, type Line, type Outline } from "./outline.js";
 import { signatureOf } from "./twins.js";
 
 /** Adds to the noise the other stories on an article's page, whole or as teasers. */
 export function markOtherStories(outline: Outline, noise: Uint8Array, headline: Element | null): void {
-  markTeasers(outline, noise);
-  if (headline) markOtherArticles(outline, noise, headline);
-  for (const { index, parent } of outline.model.elements) if (parent && noise[parent.index]) noise[index] = 1;
+  const teasers = teasersOf(outline, noise);
+  const others = headline ? otherArticles(outline, noise, new Set(teasers), headline) : [];
+  for (const story of inDocumentOrder([...teasers, ...others])) cover(noise, story);
 }
 
-function markOtherArticles(outline: Outline, noise: Uint8Array, headline: Element): void {
+function otherArticles(outline: Outline, noise: Uint8Array, teasers: Set<Element>, headline: Element): Element[] {
   const articles = outline.blocks.filter(({ tag }) => tag === "article");
   const own = articles.findLast((article) => holds(article, headline));
-  if (!own || articles.length < 2) return;
-  if (outline.sums((line) => (isProse(line) && !noise[line.block.index] ? line.size : 0)).of(own) < 400) return;
-  for (const article of articles) if (!holds(article, own) && !holds(own, article)) noise[article.index] = 1;
+  if (!own || articles.length < 2) return [];
+  const counts = (line: Line) => isProse(line) && !noise[line.block.index] && !teasers.has(line.block);
+  if (outline.sums((line) => (counts(line) ? line.size : 0)).of(own) < 400) return [];
+  return articles.filter((article) => !holds(article, own) && !holds(own, article));
 }
 
 const teaserSizeMax = 450;
 
 /** Cards that lead to other pages: three or more alike, each a link and a sentence or two. */
-function markTeasers(outline: Outline, noise: Uint8Array): void {
+function teasersOf(outline: Outline, noise: Uint8Array): Element[] {
   const sizes = outline.sums(({ size }) => size);
   const titles = outline.sums(({ size, linkSize }) => (size >= 15 && linkSize > size * 0.9 ? 1 : 0));
   const paragraphs = outline.sums((line) => (isProse(line) ? 1 : 0));
@@ -28,10 +29,10 @@ function markTeasers(outline: Outline, noise: Uint8Array): void {
   for (const block of outline.blocks) {
     if (noise[block.index] || block.tag === "p" || block.tag === "tr" || titles.of(block) === 0) continue;
     if (paragraphs.of(block) === 0 || paragraphs.of(block) > 2 || sizes.of(block) > teaserSizeMax) continue;
-    const key = `${block.parent?.index} ${signatureOf(outline, block)}`;
+    const key = `${block.parentIndex} ${signatureOf(outline, block)}`;
     const cards = groups.get(key) ?? [];
     cards.push(block);
     groups.set(key, cards);
   }
-  for (const cards of groups.values()) if (cards.length >= 3) for (const { index } of cards) noise[index] = 1;
+  return [...groups.values()].filter((cards) => cards.length >= 3).flat();
 }

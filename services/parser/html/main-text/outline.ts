@@ -1,21 +1,10 @@
 // A page's visible lines, measured. Sums run along the lines, so what any element holds is one subtraction.
 
-import type { Element, PageModel, Run } from "../model.js";
-import { Context, Gap, Trait } from "../vocabulary.js";
-import { hintsOf } from "./hints.js";
-
-export const unseen = Context.unrendered | Context.hidden | Context.inert;
-
-/** What an element is or lies in, as bits. */
-export const Within = { link: 1, code: 2, heading: 4, item: 8, cell: 16, quote: 32 } as const;
-const withinByTag = new Map<string, number>([
-  ...["pre", "code", "tt", "kbd", "samp"].map((tag) => [tag, Within.code] as const),
-  ...["h1", "h2", "h3", "h4", "h5", "h6"].map((tag) => [tag, Within.heading] as const),
-  ...["li", "dd", "dt"].map((tag) => [tag, Within.item] as const),
-  ["td", Within.cell],
-  ["th", Within.cell],
-  ["blockquote", Within.quote],
-]);
+import type { Element, PageModel } from "../model.js";
+import { Room } from "../room.js";
+import { Trait } from "../vocabulary.js";
+import { marksByTag } from "./hints.js";
+import { Found, LineColumn } from "./vocabulary.js";
 
 export interface Span {
   readonly runStart: number;
@@ -23,13 +12,15 @@ export interface Span {
 }
 
 export interface Line extends Span {
-  runEnd: number;
   /** The innermost block or cell around its start. */
   readonly block: Element;
+  /** The indexes of the elements whose text begins and ends it. */
+  readonly firstElement: number;
+  readonly lastElement: number;
   /** Letters and the like, without white space. One of Chinese, Japanese or Korean counts as three. */
-  size: number;
-  linkSize: number;
-  endsSentence: boolean;
+  readonly size: number;
+  readonly linkSize: number;
+  readonly endsSentence: boolean;
 }
 
 /** A figure for each line, summed. A line counts where it starts. */
@@ -37,7 +28,7 @@ export class Sums {
   constructor(
     private readonly before: readonly number[],
     /** By run. */
-    private readonly linesBefore: Uint32Array,
+    private readonly linesBefore: Int32Array,
   ) {}
 
   of({ runStart, runEnd }: Span): number {
@@ -47,30 +38,57 @@ export class Sums {
 }
 
 export class Outline {
-  /** Bits of `Hint`, by element. */
-  readonly hints: Uint16Array;
-  readonly within: Uint8Array;
-  readonly lines: Line[] = [];
+  /** By element: 1 if no reader sees it. */
+  readonly unseen: Uint8Array;
+  readonly lines: Line[];
   /** The visible blocks and cells that hold text. */
-  readonly blocks: Element[] = [];
+  readonly blocks: Element[];
+  /** The visible elements that have a hint, and the headers. */
+  readonly hinted: Element[];
+  /** How many visible elements are or lie in code. */
+  readonly codeElements: number;
   readonly root: Element;
-  private readonly linesBefore: Uint32Array;
+  /** Bits of `Hint` and `Within`, by element. */
+  private readonly marks: Uint16Array;
+  private readonly linesBefore: Int32Array;
 
   constructor(readonly model: PageModel) {
-    this.root = model.elements[0] as Element;
-    this.hints = new Uint16Array(model.elements.length);
-    this.within = new Uint8Array(model.elements.length);
-    this.linesBefore = new Uint32Array(model.runs.length + 1);
-    this.readElements();
-    this.readLines();
+    const { elementCount, runCount } = model;
+    const room = new Room(model);
+    const { kernel } = room;
+    const marksAt = room.take(2 * elementCount);
+    const unseenAt = room.take(elementCount);
+    const blocksAt = room.take(4 * elementCount);
+    const hintedAt = room.take(4 * elementCount);
+    const linesBeforeAt = room.take(4 * (runCount + 1));
+    const linesAt = room.take(4 * LineColumn.count * runCount);
+    const found = kernel.exports.markElements(room.give(marksByTag), marksAt, unseenAt, blocksAt, hintedAt) >> 2;
+    const lineCount = kernel.exports.findLines(marksAt, linesAt, linesBeforeAt);
+    const { numbers } = kernel;
+    this.root = model.elementAt(0);
+    this.marks = room.shortsAt(marksAt, elementCount);
+    this.unseen = room.bytesAt(unseenAt, elementCount);
+    this.linesBefore = room.numbersAt(linesBeforeAt, runCount + 1);
+    this.blocks = elementsIn(model, numbers, blocksAt >> 2, numbers[found + Found.blocks] as number);
+    this.hinted = elementsIn(model, numbers, hintedAt >> 2, numbers[found + Found.hinted] as number);
+    this.codeElements = numbers[found + Found.codeElements] as number;
+    this.lines = linesIn(model, numbers, linesAt >> 2, lineCount);
   }
 
   has(element: Element, hints: number): boolean {
-    return ((this.hints[element.index] as number) & hints) !== 0;
+    return ((this.marks[element.index] as number) & hints) !== 0;
   }
 
   isWithin(element: Element, kinds: number): boolean {
-    return ((this.within[element.index] as number) & kinds) !== 0;
+    return ((this.marks[element.index] as number) & kinds) !== 0;
+  }
+
+  /** Those of `blocks` that have any of these hints. */
+  blocksWith(hints: number): Element[] {
+    return this.hinted.filter(
+      (element) =>
+        this.has(element, hints) && element.traits & (Trait.block | Trait.cell) && element.runEnd > element.runStart,
+    );
   }
 
   /** Sums a figure of each line. */
@@ -82,57 +100,46 @@ export class Outline {
     for (let at = 0; at < lines.length; at++) before[at + 1] = (before[at] as number) + figureOf(lines[at] as Line);
     return new Sums(before, this.linesBefore);
   }
+}
 
-  private readElements(): void {
-    const { model, within, hints } = this;
-    for (const element of model.elements) {
-      const { parent, index, tag } = element;
-      if (!parent || element.context & unseen) continue;
-      const above = within[parent.index] as number;
-      const isLink = tag === "a" && model.has(element, "href");
-      within[index] = above | (isLink ? Within.link : (withinByTag.get(tag) ?? 0));
-      // Highlighted code has classes such as `comment`.
-      if (!(above & Within.code) || tag === "button") hints[index] = hintsOf(model, element);
-      if (element.traits & (Trait.block | Trait.cell) && element.runEnd > element.runStart) this.blocks.push(element);
-    }
-  }
+function elementsIn(model: PageModel, numbers: Int32Array, first: number, count: number): Element[] {
+  const elements: Element[] = [];
+  for (let at = first; at < first + count; at++) elements.push(model.elementAt(numbers[at] as number));
+  return elements;
+}
 
-  private readLines(): void {
-    const { runs } = this.model;
-    let line: Line | null = null;
-    for (let at = 0; at < runs.length; at++) {
-      const { element, gap, size, lastCode } = runs[at] as Run;
-      this.linesBefore[at] = this.lines.length;
-      if (gap >= Gap.cell || (element.tag === "br" && !(element.context & Context.preformatted))) line = null;
-      if (size === 0 || element.context & unseen) continue;
-      if (line === null) {
-        line = { runStart: at, runEnd: at, block: blockAround(element), size: 0, linkSize: 0, endsSentence: false };
-        this.lines.push(line);
-      }
-      line.runEnd = at + 1;
-      line.size += size;
-      line.endsSentence = endsSentence[lastCode] === 1;
-      if (this.isWithin(element, Within.link)) line.linkSize += size;
-    }
-    this.linesBefore[runs.length] = this.lines.length;
+function linesIn(model: PageModel, numbers: Int32Array, first: number, count: number): Line[] {
+  const lines: Line[] = [];
+  for (let row = first; lines.length < count; row += LineColumn.count) {
+    lines.push({
+      runStart: numbers[row + LineColumn.runStart] as number,
+      runEnd: numbers[row + LineColumn.runEnd] as number,
+      block: model.elementAt(numbers[row + LineColumn.block] as number),
+      firstElement: numbers[row + LineColumn.firstElement] as number,
+      lastElement: numbers[row + LineColumn.lastElement] as number,
+      size: numbers[row + LineColumn.size] as number,
+      linkSize: numbers[row + LineColumn.linkSize] as number,
+      endsSentence: endsSentence[numbers[row + LineColumn.lastCode] as number] === 1,
+    });
   }
+  return lines;
 }
 
 /** By character. */
 const endsSentence = new Uint8Array(0x10000);
 for (const mark of '.!?:;"”»。！？」।؟') endsSentence[mark.charCodeAt(0)] = 1;
-const inlineDepthMax = 32;
 
-function blockAround(element: Element): Element {
-  let block = element;
-  for (let steps = 0; steps < inlineDepthMax && block.parent && !(block.traits & (Trait.block | Trait.cell)); steps++) {
-    block = block.parent;
-  }
-  return block;
+/** Gives a 1 to the element and all inside it. Where it has one already, so must they. */
+export function cover(flags: Uint8Array, { index, end }: Element): void {
+  if (!flags[index]) flags.fill(1, index, end);
 }
 
 export function isProse({ size, linkSize, endsSentence }: Line): boolean {
   return size - linkSize >= (endsSentence ? 35 : 80) && linkSize < size * 0.6;
+}
+
+export function isNoisy(noise: Uint8Array, { firstElement, lastElement }: Line): boolean {
+  return noise[firstElement] === 1 && noise[lastElement] === 1;
 }
 
 export function holds(outer: Span, inner: Span): boolean {

@@ -1,22 +1,30 @@
 // The extent of a page that is wanted whole, with its headings, tables and lists of links: a manual, a thread, a product.
 import type { Element } from "../model.js";
-import { isNoisy } from "./core.js";
-import { Hint } from "./hints.js";
-import { around, holds, type Outline } from "./outline.js";
+import { around, holds, isNoisy, type Outline, type Sums } from "./outline.js";
 import { twinTest } from "./twins.js";
+import { Hint } from "./vocabulary.js";
 
+/** The last element that is marked as the page's main part and has a fair share of its text. */
+export function findLandmark(outline: Outline, noise: Uint8Array): Element | undefined {
+  const marked = outline.blocksWith(Hint.main).filter(({ index }) => !noise[index]);
+  if (marked.length === 0) return undefined;
+  const sizes = sizesOf(outline, noise);
+  return marked.findLast((block) => sizes.of(block) > sizes.of(outline.root) / 5);
+}
+
+function sizesOf(outline: Outline, noise: Uint8Array): Sums {
+  return outline.sums((line) => (isNoisy(noise, line) ? 0 : line.size));
+}
+
+/** For a page with no landmark. */
 export function wholeExtent(
   outline: Outline,
   noise: Uint8Array,
   core: Element | null,
   headline: Element | null,
 ): Element {
-  const sizes = outline.sums((line) => (isNoisy(outline, noise, line) ? 0 : line.size));
-  const links = outline.sums((line) => (isNoisy(outline, noise, line) ? 0 : line.linkSize));
-  const landmark = outline.blocks.findLast(
-    (block) => outline.has(block, Hint.main) && !noise[block.index] && sizes.of(block) > sizes.of(outline.root) / 5,
-  );
-  if (landmark) return landmark;
+  const sizes = sizesOf(outline, noise);
+  const links = outline.sums((line) => (isNoisy(noise, line) ? 0 : line.linkSize));
   let extent = core ?? headline ?? outline.root;
   if (headline) extent = around(extent, headline);
   const repeats = twinTest(outline, (block) => !noise[block.index]);

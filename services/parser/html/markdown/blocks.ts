@@ -31,8 +31,7 @@ export class BlockWriter {
     if (this.indents >= indentsMax) return this.children(branch);
     if (tag === "ul" || tag === "ol") return this.indented(() => this.list(branch));
     if (tag === "blockquote") return this.indented(() => [prefixed(joined(this.children(branch)), "> ", "> ")]);
-    if (tag === "dt" && !branch.hasBlocks)
-      return this.paragraphs([{ ...branch, element: { ...branch.element, tag: "b" } }]);
+    if (tag === "dt" && !branch.hasBlocks) return this.paragraphs([{ ...branch, element: branch.element.as("b") }]);
     return this.children(branch);
   }
 

@@ -1,7 +1,6 @@
 import type { MainText } from "../main-text/find.js";
-import { unseen } from "../main-text/outline.js";
 import type { Element, PageModel, Run } from "../model.js";
-import { Trait } from "../vocabulary.js";
+import { Context, Trait } from "../vocabulary.js";
 
 export interface Branch {
   element: Element;
@@ -25,16 +24,15 @@ export function treeOf(
   let next = root.runStart;
   const addRunsUpTo = (end: number) => {
     for (; next < end; next++) {
-      const run = model.runs[next] as Run;
-      if (wanted ? wanted.includesRun[next] : !(run.element.context & unseen))
+      const run = model.runAt(next);
+      if (wanted ? wanted.includesRun[next] : !(run.element.context & Context.unseen))
         branches.get(run.element)?.branch.children.push(run);
     }
   };
-  for (let index = root.index + 1; index < model.elements.length; index++) {
-    const element = model.elements[index] as Element;
-    if (!element.parent || element.parent.index < root.index) break;
+  for (let index = root.index + 1; index < root.end; index++) {
+    const element = model.elementAt(index);
     addRunsUpTo(element.runStart);
-    const parent = branches.get(element.parent);
+    const parent = branches.get(model.elementAt(element.parentIndex));
     if (!parent || (wanted && !wanted.includes[index] && !(element.traits & Trait.cell))) continue;
     const branch = { element, children: [], hasBlocks: false };
     branches.set(element, parent.depth < depthMax ? { branch, depth: parent.depth + 1 } : parent);

@@ -17,7 +17,7 @@ export class Cascade {
     private readonly model: PageModel,
     private readonly sheet: StyleSheet,
   ) {
-    this.names = new Array(model.elements.length);
+    this.names = new Array(model.elementCount);
   }
 
   /** Ask for an element after its ancestors. */

@@ -2,7 +2,7 @@
 
 import type { Element, PageModel } from "../../html/model.js";
 import { ValueCache } from "../../html/value-cache.js";
-import { Context } from "../../html/vocabulary.js";
+import { Context, ElementColumn } from "../../html/vocabulary.js";
 import type { Outline } from "../outline.js";
 import { Cascade } from "./cascade.js";
 import { looksAlike, Paint, paintOf, type Style, styleOf } from "./declarations.js";
@@ -31,10 +31,13 @@ const charsMin = 40;
 const oldStyleTags = new Set(["font", "body", "table", "tr", "td", "th"]);
 
 export function findConcealed(model: PageModel, outline: Outline, links: readonly Element[]) {
-  const sheet = styleSheetOf(model, outline.styles);
+  const styles = model.all("style").filter(({ parent }) => parent?.tag !== "noscript");
+  const sheet = styleSheetOf(model, styles);
+  if (sheet.isEmpty && !mayConcealByItself(model)) return null;
   const cascade = sheet.isEmpty ? null : new Cascade(model, sheet);
-  const hasUnreadStyles = outline.hasOuterStyles || sheet.isPartial;
-  const holdsLink = new Uint8Array(model.elements.length);
+  const hasUnreadStyles =
+    sheet.isPartial || model.withTags(["link"]).some((link) => /stylesheet/i.test(model.attribute(link, "rel") ?? ""));
+  const holdsLink = new Uint8Array(model.elementCount);
   for (const link of links) {
     for (let at: Element | null = link; at && !holdsLink[at.index]; at = at.parent) holdsLink[at.index] = 1;
   }
@@ -48,10 +51,14 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
   };
   const looks: Look[] = [];
   let isAny = false;
-  for (const element of model.elements) {
-    let look = (element.parent && looks[element.parent.index]) ?? page;
-    const chars = (outline.charsBefore[element.runEnd] ?? 0) - (outline.charsBefore[element.runStart] ?? 0);
-    if (!look.isGone && (chars >= charsMin || holdsLink[element.index] || (look.part && chars > 0))) {
+  const { charsBefore } = outline;
+  for (let index = 0; index < model.elementCount; index++) {
+    let look = index === 0 ? page : (looks[model.ofElement(index, ElementColumn.parent)] as Look);
+    const chars =
+      (charsBefore[model.ofElement(index, ElementColumn.runEnd)] as number) -
+      (charsBefore[model.ofElement(index, ElementColumn.runStart)] as number);
+    if (!look.isGone && (chars >= charsMin || holdsLink[index] || (look.part && chars > 0))) {
+      const element = model.elementAt(index);
       const style = styleFor(model, cascade, element);
       if (hasUnreadStyles && look.isBackgroundSure && element.attributeEnd > element.attributeStart) {
         if (model.attribute(element, "class") ?? model.attribute(element, "id"))
@@ -66,6 +73,12 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
     looks.push(look);
   }
   return isAny ? { sheet, partOf: ({ index }: Element) => looks[index]?.part ?? null } : null;
+}
+
+/** Whether the markup has anything that `styleFor` or `lookOf` could find without a style sheet. */
+function mayConcealByItself(model: PageModel): boolean {
+  if (model.image.contexts & Context.hidden || model.withTags(["font"], 0).length > 0) return true;
+  return ["style", "text", "background", "bgcolor"].some((name) => model.withAttribute(name).length > 0);
 }
 
 const inlineStyles = new ValueCache((written) => (written === "" ? null : styleOf(written)));

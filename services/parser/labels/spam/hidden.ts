@@ -5,7 +5,8 @@ import type { AnalysedHtml } from "../../html/analyse-html.js";
 import type { Anchor } from "../../html/links.js";
 import type { Element, PageModel } from "../../html/model.js";
 import { Context, WordCount } from "../../html/vocabulary.js";
-import { type Outline, Place } from "../outline.js";
+import type { Outline } from "../outline.js";
+import { Place } from "../vocabulary.js";
 import { namesOf } from "./cascade.js";
 import { type Concealed, findConcealed } from "./concealment.js";
 import { type Sign, sign, wares } from "./sign.js";
@@ -40,7 +41,7 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
   const found = findConcealed(
     model,
     outline,
-    outward.map(({ element }) => element),
+    outward.map(({ index }) => model.elementAt(index)),
   );
   if (!found) return [];
   const parts = new Map<Concealed, Held | null>();
@@ -52,8 +53,9 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
     }
     return parts.get(part) ?? null;
   };
-  for (const anchor of outward) heldBy(anchor.element)?.links.push(anchor);
-  for (const { element, start, end } of model.runs) {
+  for (const anchor of outward) heldBy(model.elementAt(anchor.index))?.links.push(anchor);
+  for (let at = 0; at < model.runCount; at++) {
+    const { element, start, end } = model.runAt(at);
     if (element.context & (Context.unrendered | Context.inert)) continue;
     const held = heldBy(element);
     if (!held || (outline.places[element.index] ?? 0) & (Place.code | Place.control | Place.link)) continue;
@@ -66,9 +68,10 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
     if (!held) continue;
     const { root, isDisguised } = part;
     const isIdle = root.tag !== "noscript" && !canBeShown(model, found.sheet, root);
-    const worded = held.links.filter(
-      ({ element }) => outline.charsBefore[element.runEnd] !== outline.charsBefore[element.runStart],
-    );
+    const worded = held.links.filter(({ index }) => {
+      const { runStart, runEnd } = model.elementAt(index);
+      return outline.charsBefore[runEnd] !== outline.charsBefore[runStart];
+    });
     signs.push(
       ...sign("hidden-text", textWeight(held.text, isDisguised, isIdle, root.attributeEnd - root.attributeStart <= 1)),
     );
@@ -99,17 +102,15 @@ function hasPurpose(model: PageModel, root: Element): boolean {
   for (let steps = 0; element && element.tag !== "body" && steps < 3; steps++, element = element.parent) {
     const own = element;
     // A wrapper around the whole page says nothing of this part.
-    if (steps > 0 && own.runEnd - own.runStart > 0.8 * model.runs.length) break;
+    if (steps > 0 && own.runEnd - own.runStart > 0.8 * model.runCount) break;
     if (purposeTags.test(own.tag)) return true;
     if (purposeInName.test(`${model.attribute(own, "class") ?? ""} ${model.attribute(own, "id") ?? ""}`.slice(0, 400)))
       return true;
     if (steps === 0 && purposeAttributes.some((name) => model.attribute(own, name) !== undefined)) return true;
   }
   // What holds a control is there to be used.
-  for (let index = root.index + 1; index < root.index + 100; index++) {
-    const inner = model.elements[index];
-    if (!inner?.parent || inner.parent.index < root.index) break;
-    if (/^(?:input|button|select|form|nav)$/.test(inner.tag)) return true;
+  for (let index = root.index + 1; index < Math.min(root.end, root.index + 100); index++) {
+    if (/^(?:input|button|select|form|nav)$/.test(model.elementAt(index).tag)) return true;
   }
   return false;
 }

@@ -9,13 +9,13 @@ import { WordCounts } from "./words.js";
 const linksMin = 20;
 
 /** The mentions of links that lend the page's standing to another site. */
-export function outwardLinksOf({ url, anchors }: AnalysedHtml): Anchor[] {
+export function outwardLinksOf({ url, model, anchors }: AnalysedHtml): Anchor[] {
   const origin = url.slice(0, url.indexOf("/", 8) + 1);
   const site = siteOf(url);
   return anchors.filter(
-    ({ element, link }) =>
-      element.tag === "a" &&
+    ({ index, link }) =>
       !link.url.startsWith(origin) &&
+      model.elementAt(index).tag === "a" &&
       !/nofollow|ugc|sponsored/.test(link.rel ?? "") &&
       siteOf(link.url) !== site,
   );
