@@ -4,11 +4,6 @@ import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url);
 const fallback = "windows-1252";
-const marks = [
-  ["utf-8", [0xef, 0xbb, 0xbf]],
-  ["utf-16le", [0xff, 0xfe]],
-  ["utf-16be", [0xfe, 0xff]],
-] as const;
 
 let library: typeof import("@exodus/bytes/encoding.js") | undefined;
 
@@ -19,8 +14,12 @@ function encodings(): NonNullable<typeof library> {
 }
 
 const charsetOfLabel = (label: string) => (/^utf-8$/i.test(label) ? "utf-8" : encodings().normalizeEncoding(label));
-const charsetOfMark = (body: Buffer) =>
-  marks.find(([, mark]) => mark.every((byte, at) => body[at] === byte))?.[0] ?? null;
+
+function charsetOfMark(body: Buffer): string | null {
+  if (body[0] === 0xef) return body[1] === 0xbb && body[2] === 0xbf ? "utf-8" : null;
+  if (body[0] === 0xff) return body[1] === 0xfe ? "utf-16le" : null;
+  return body[0] === 0xfe && body[1] === 0xff ? "utf-16be" : null;
+}
 
 /** What the byte order mark or else the header says. Nothing in the document overrules it. */
 export function certainCharset(body: Buffer, headerLabel: string | null): string | null {

@@ -1,5 +1,6 @@
 import type { Transform } from "node:stream";
 import zlib from "node:zlib";
+import { inflateQuickly } from "./inflate.js";
 import { hasBinaryStart, sniffMediaType } from "./media-type.js";
 
 export interface Content {
@@ -13,7 +14,7 @@ interface Inflated extends Content {
 }
 
 interface Format {
-  atOnce(input: Buffer, options: { maxOutputLength: number; chunkSize: number; info: true }): unknown;
+  atOnce(input: Buffer, options: { maxOutputLength: number; info: true }): unknown;
   stream(): Transform & zlib.Zlib;
 }
 
@@ -23,7 +24,7 @@ const brotli: Format = { atOnce: zlib.brotliDecompressSync, stream: zlib.createB
 const codings = new Set(["gzip", "x-gzip", "deflate", "x-deflate", "br", "zstd", "compress", "x-compress"]);
 const codingsMax = 5;
 const gzipMembersMax = 20_000;
-const roomBytesMax = 4 * 1024 * 1024;
+const trailerBytes = 8;
 const nothing = Buffer.alloc(0);
 
 /**
@@ -31,6 +32,8 @@ const nothing = Buffer.alloc(0);
  * names the wrong coding, a charset, or a coding that a proxy has already undone.
  */
 export async function decodeContent(body: Buffer, contentEncoding: string, bytesMax: number): Promise<Content> {
+  const usual = contentEncoding === "gzip" ? gunzipQuickly(body, bytesMax) : null;
+  if (usual) return { body: usual, state: "whole" };
   const names = contentEncoding.split(",").map((name) => name.trim().toLowerCase());
   const applied = names.filter((name) => codings.has(name));
   if (applied.length > codingsMax) return { body: nothing, state: "broken" };
@@ -76,18 +79,12 @@ function hasZlibWrapper(body: Buffer): boolean {
 
 /** zlib's own gunzip gives nothing when a checksum is wrong or garbage follows. Browsers show such pages. */
 async function gunzip(body: Buffer, bytesMax: number): Promise<Content> {
-  const trailerBytes = 8;
   const members: Buffer[] = [];
   let state: Content["state"] = "whole";
   let bytesLeft = bytesMax;
   for (let rest = body; state === "whole" && isGzip(rest); ) {
     const start = gzipHeaderLength(rest);
-    const member = await inflate(
-      rawDeflate,
-      rest.subarray(start),
-      bytesLeft,
-      rest === body ? roomFor(body) : undefined,
-    );
+    const member = await inflate(rawDeflate, rest.subarray(start), bytesLeft);
     members.push(member.body);
     bytesLeft -= member.body.length;
     state = members.length > gzipMembersMax ? "cut" : member.state;
@@ -96,16 +93,17 @@ async function gunzip(body: Buffer, bytesMax: number): Promise<Content> {
   return { body: members.length === 1 && members[0] ? members[0] : Buffer.concat(members), state };
 }
 
-/** Room for the size that the trailer states, if that is likely, so that zlib fills one buffer and nothing is copied. */
-function roomFor(gzip: Buffer): number | undefined {
-  const stated = gzip.length > 18 ? gzip.readUInt32LE(gzip.length - 4) : 0;
-  return stated > 0 && stated <= Math.min(30 * gzip.length, roomBytesMax)
-    ? stated + zlib.constants.Z_MIN_CHUNK
-    : undefined;
+/** The usual gzip: one sound member, no larger than its trailer says. Null for any other. */
+function gunzipQuickly(gzip: Buffer, bytesMax: number): Buffer | null {
+  if (!isGzip(gzip) || gzip.length <= 18) return null;
+  const input = gzip.subarray(gzipHeaderLength(gzip));
+  const inflated = inflateQuickly(input, Math.min(gzip.readUInt32LE(gzip.length - 4), bytesMax));
+  return inflated?.bytesRead === input.length - trailerBytes ? inflated.body : null;
 }
 
 function gzipHeaderLength(member: Buffer): number {
-  const [hasChecksum, hasExtra, hasName, hasComment] = [2, 4, 8, 16].map((flag) => (member[3] ?? 0) & flag);
+  const flags = member[3] ?? 0;
+  const [hasChecksum, hasExtra, hasName, hasComment] = [flags & 2, flags & 4, flags & 8, flags & 16];
   const afterZero = (from: number) => member.indexOf(0, from) + 1 || member.length;
   let length = 10;
   if (hasExtra) length += 2 + (member[10] ?? 0) + 256 * (member[11] ?? 0);
@@ -114,14 +112,9 @@ function gzipHeaderLength(member: Buffer): number {
   return hasChecksum ? length + 2 : length;
 }
 
-async function inflate(
-  format: Format,
-  input: Buffer,
-  bytesMax: number,
-  chunkSize = zlib.constants.Z_DEFAULT_CHUNK,
-): Promise<Inflated> {
+async function inflate(format: Format, input: Buffer, bytesMax: number): Promise<Inflated> {
   try {
-    const result = format.atOnce(input, { maxOutputLength: bytesMax, chunkSize, info: true });
+    const result = format.atOnce(input, { maxOutputLength: bytesMax, info: true });
     const { buffer, engine } = result as { buffer: Buffer; engine: zlib.Zlib };
     return { body: buffer, state: "whole", bytesRead: engine.bytesWritten };
   } catch {

@@ -6,10 +6,14 @@ export interface ContentType {
 
 const essenceShape = /^\s*([\w!#$%&'*+.^`|~-]+\/[\w!#$%&'*+.^`|~-]+)/;
 const charsetParameter = /(?:^|[;\s])charset\s*=\s*["']?([^\s;"',]+)/i;
+/** What nearly every page has. */
+const plainHeader = /^(text\/[a-z]+)(?:; ?charset=([\w-]+))?$/;
 const placeholders = new Set(["*/*", "unknown/unknown", "application/unknown"]);
 
 /** Reads a Content-Type header. Where it was repeated and joined by commas, the last type wins, as in a browser. */
 export function parseContentType(header = ""): ContentType {
+  const plain = plainHeader.exec(header);
+  if (plain) return { mediaType: plain[1] as string, charsetLabel: plain[2] ?? null };
   let mediaType: string | null = null;
   let charsetLabel: string | null = null;
   for (const value of header.match(/(?:[^,"]|"[^"]*"?)+/g) ?? []) {

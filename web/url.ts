@@ -28,20 +28,31 @@ const plainHref =
   /^((?:https?:)?\/\/[\w.:-]+\/|\/(?!\/)|(?:\.\.\/)*(?!\/))((?:[\w~-][\w.~,=&+@%-]*(?:\/|(?=[?#]|$)))+(?:\?[\w.~,=&+@%:/-]*)?)#?$/;
 const plainHrefCharsMax = 1024;
 
-/** `resolveUrl` for the many links of one page. Most lead to a few folders, and only those need the URL parser. */
+/** `resolveUrl` for the many links of one page. Most lead to a few folders, and only other sites' need the URL parser. */
 export function urlResolver(base: string, encoding: string | null): (href: string) => string | null {
   const folders = new Map<string, string | null>();
+  let own: string | null | undefined;
   return (href) => {
     const plain = href.length <= plainHrefCharsMax ? plainHref.exec(href) : null;
-    if (!plain) return resolveUrl(href, base, { encoding });
-    const way = plain[1] || "./";
+    if (!plain && href !== "#") return resolveUrl(href, base, { encoding });
+    if (own === undefined) own = resolveUrl("#", base);
+    if (!plain) return own;
+    const way = plain[1] as string;
     let folder = folders.get(way);
     if (folder === undefined) {
-      folder = resolveUrl(way, base);
+      folder = own === null || way.includes("//") ? resolveUrl(way || "./", base) : folderAt(own, way);
       folders.set(way, folder);
     }
     return folder === null ? null : folder + plain[2];
   };
+}
+
+/** The way is `/`, or any number of `../`. */
+function folderAt(url: string, way: string): string {
+  const root = pathStartOf(url);
+  let slash = way === "/" ? root : root + pathOf(url).lastIndexOf("/");
+  for (let ups = way.length / "../".length; ups > 0 && slash > root; ups--) slash = url.lastIndexOf("/", slash - 1);
+  return url.slice(0, slash + 1);
 }
 
 let legacyEncoders: typeof import("@exodus/bytes/whatwg.js") | undefined;

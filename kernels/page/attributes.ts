@@ -1,6 +1,6 @@
 // Attributes are found by the keys of their names, and their values are judged by the caller.
 import { AttributeColumn, Chains, ElementColumn, Question } from "../../services/parser/html/vocabulary";
-import { addressOf, hasNameAt, keyOf } from "./source";
+import { addressOf, codeAt, hasNameAt, keyOf } from "./source";
 import { hashOfSpan } from "./span-hash";
 import {
   attributeCount,
@@ -20,13 +20,15 @@ const slotBits = 15;
 /** A slot has the rest of a value's hash, and then the answer. A value displaces any other that has its slot. */
 const answers = memory.data(8 << slotBits, 8);
 
-export function addAttribute(nameStart: i32, nameEnd: i32, valueStart: i32, valueEnd: i32): void {
+/** Returns its bit. */
+export function addAttribute(nameStart: i32, nameEnd: i32, valueStart: i32, valueEnd: i32): i32 {
   const row = newAttributeRow();
   setCell(row, AttributeColumn.nameStart, nameStart);
   setCell(row, AttributeColumn.nameLength, nameEnd - nameStart);
   setCell(row, AttributeColumn.valueStart, valueStart);
   setCell(row, AttributeColumn.valueEnd, valueEnd);
   store<u64>(row + 4 * AttributeColumn.lowKey, keyOf(addressOf(nameStart), nameEnd - nameStart));
+  return 1 << (codeAt(nameStart) + nameEnd - nameStart);
 }
 
 /** It gets those from `first` on. */
@@ -54,11 +56,10 @@ export function bitOf(name: string): i32 {
 
 /** The first of these attributes that has the name, or -1. */
 export function attributeAmong(first: i32, end: i32, name: string): i32 {
-  const key = keyOf(changetype<usize>(name), name.length);
   for (let attribute = first; attribute < end; attribute++) {
     const row = attributeRow(attribute);
-    if (load<u64>(row + 4 * AttributeColumn.lowKey) !== key) continue;
     if (cell(row, AttributeColumn.nameLength) !== name.length) continue;
+    if (load<u64>(row + 4 * AttributeColumn.lowKey) !== keyOf(changetype<usize>(name), name.length)) continue;
     if (name.length <= 8 || hasNameAt(cell(row, AttributeColumn.nameStart), name)) return attribute;
   }
   return -1;

@@ -9,7 +9,7 @@ import {
   RunColumn,
   Trait,
 } from "../../services/parser/html/vocabulary";
-import { addAttribute, ask, attributeAmong, giveAttributes } from "./attributes";
+import { addAttribute, ask, attributeAmong, bitOf, giveAttributes } from "./attributes";
 import { beginStack, depth, endByTag, endFrom, endImpliedBy, openedBytes, push, topElement } from "./open-elements";
 import { rawTextEnd, scriptEnd } from "./raw-text";
 import { addElement, addRun, breakLine, gap } from "./rows";
@@ -39,6 +39,7 @@ const plaintext = known("plaintext");
 const script = known("script");
 const template = known("template");
 
+const hidingBits = bitOf("hidden") | bitOf("style");
 const reading = memory.data(4 * Reading.count, 4);
 
 @unmanaged
@@ -51,6 +52,8 @@ class Builder {
   hasBody: bool;
   /** The first attribute of the start tag that is being read. */
   pendingStart: i32;
+  /** Those attributes' bits. */
+  pendingBits: i32;
   contexts: i32;
 
   isFull(): bool {
@@ -58,13 +61,14 @@ class Builder {
   }
 
   attribute(nameStart: i32, nameEnd: i32, valueStart: i32, valueEnd: i32): void {
-    addAttribute(nameStart, nameEnd, valueStart, valueEnd);
+    this.pendingBits |= addAttribute(nameStart, nameEnd, valueStart, valueEnd);
   }
 
   startTag(nameStart: i32, nameEnd: i32, isSelfClosing: bool, contentStart: i32): i32 {
     const tag = changetype<Tag>(tagAt(nameStart, nameEnd, true));
     const isOpen = this.begin(tag, isSelfClosing);
     this.pendingStart = attributeCount;
+    this.pendingBits = 0;
     if (!isOpen || !(tag.traits & Trait.rawText)) return contentStart;
     if (topContext() & Context.foreign && !(tag.traits & Trait.literal)) return contentStart;
     let end = length;
@@ -132,7 +136,7 @@ class Builder {
     // A page that hides its whole body shows it again by script.
     if (tag === body) return false;
     if (tag === noscript || (tag === dialog && this.pending("open") < 0)) return true;
-    if (this.pendingStart === attributeCount) return false;
+    if (!(this.pendingBits & hidingBits)) return false;
     return (ask(Question.hiddenHides, this.pending("hidden")) | ask(Question.styleHides, this.pending("style"))) !== 0;
   }
 
@@ -175,7 +179,7 @@ export function read(room: usize, isXml: bool, nodesMax: i32, attributesMax: i32
   builder.attributesMax = attributesMax;
   builder.depthMax = depthMax;
   builder.isTooDeep = builder.hasBody = false;
-  builder.pendingStart = builder.contexts = 0;
+  builder.pendingStart = builder.pendingBits = builder.contexts = 0;
 
   breakLine();
   addElement(html, -1, 0, 0);

@@ -86,6 +86,7 @@ async function readPlainText({ body, type, analysis }: Source, cuts: Cuts): Prom
 }
 
 function withinLimit(body: Buffer, cuts: Cuts): Buffer {
-  if (body.length > limits.sourceBytesMax) cuts.isAny = true;
+  if (body.length <= limits.sourceBytesMax) return body;
+  cuts.isAny = true;
   return body.subarray(0, limits.sourceBytesMax);
 }

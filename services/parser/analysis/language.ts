@@ -1,9 +1,10 @@
 import { LanguageModel } from "./language-model.js";
 
 const sample = { parts: 3, partChars: 160 };
-const notWords = /https?:\/\/\S+|[^\p{L}\p{M}'’]+/gu;
+/** A lone space is not matched, since it would be replaced with itself. */
+const notWords = /https?:\/\/\S+|(?! [\p{L}\p{M}'’])[^\p{L}\p{M}'’]+/gu;
 /** The same for text in which no letter is past ASCII. It is far quicker to compile and to run. */
-const notAsciiWords = /https?:\/\/\S+|[^a-zA-Z'’]+/g;
+const notAsciiWords = /https?:\/\/\S+|(?! [a-zA-Z'’])[^a-zA-Z'’]+/g;
 const mayBeOtherLetter = /[^\0-\xa9\u2000-\u206f]/;
 /** Below this mean score the text is in none of the known languages, or is no prose. */
 const scoreMin = 30;
@@ -29,7 +30,7 @@ export function languageOf(text: string, declared: string | null = null): string
   if (words.length < 4 || (claim !== null && words.length < 12)) return claim;
   model ??= new LanguageModel();
   const { scores, count } = model.scores(words);
-  const top = scores.reduce((most, score) => Math.max(most, score));
+  const top = Math.max(...scores);
   const best = model.codes[scores.indexOf(top)] as string;
   const isDense = best === "zh" || best === "ja";
   if (top < (isDense ? scoreMin / 3 : scoreMin) || (count < 4 && !isDense)) return claim;

@@ -4,6 +4,7 @@ const bounds = { readChars: 2500, candidates: 8, sentences: 3, chars: 400 };
 /** After a full stop, but not that of an initial or a common abbreviation. */
 const sentenceEnd =
   /[.!?](?<!\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Gov|Sen|Rep|Gen|Inc|vs|e\.g|i\.e)\.)["'”’)»]?(?=\s+[^\sa-z\d]|\s*$)|[。！？।؟][」』”]?/g;
+const breakInSentence = /\n(?=[a-z])(?<=[^\n]{50}[a-z,] ?\r?\n)/y;
 const denseScript = /[\u3040-\u9fff\uac00-\ud7af]/;
 
 /**
@@ -14,8 +15,8 @@ export function summaryOf(text: string, title: string | null = null): string | n
   const start = text.slice(0, bounds.readChars);
   const sentences = sentencesOf(start, title);
   if (sentences.length === 0) return shortened(start.replace(/\s+/g, " ").trim()) || null;
-  const whole = sentences.join(" ");
-  if (sentences.length <= bounds.sentences && whole.length <= bounds.chars) return whole;
+  const wholeChars = sentences.reduce((sum, { length }) => sum + length + 1, -1);
+  if (sentences.length <= bounds.sentences && wholeChars <= bounds.chars) return sentences.join(" ");
   const ranked = sharedTerms(sentences, title ?? "")
     .map(({ count, shared }, at) => ({
       at,
@@ -34,19 +35,37 @@ export function summaryOf(text: string, title: string | null = null): string | n
 }
 
 function sentencesOf(text: string, title: string | null): string[] {
-  const sentences = new Set<string>();
-  // Plain text and PDFs break their lines within sentences.
-  for (const line of text.replace(/\r?\n(?=[a-z])(?<=[^\n]{50}[a-z,] ?\r?\n)/g, " ").split("\n")) {
+  const sentences: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    let line = "";
+    let end = lineEnd(text, start);
+    // Plain text and PDFs break their lines within sentences.
+    for (; isBrokenAt(text, start, end); end = lineEnd(text, start)) {
+      line += `${text.slice(start, text[end - 1] === "\r" ? end - 1 : end)} `;
+      start = end + 1;
+    }
+    line += text.slice(start, end);
+    start = end + 1;
     let from = 0;
     for (sentenceEnd.lastIndex = 0; line.length >= 10 && sentenceEnd.test(line); ) {
       const sentence = line.slice(from, sentenceEnd.lastIndex).trim();
       from = sentenceEnd.lastIndex;
-      const isLongEnough = sentence.length >= (denseScript.test(sentence) ? 10 : 30);
-      if (isLongEnough && sentence !== title && !/[\t{}]/.test(sentence)) sentences.add(sentence);
-      if (sentences.size === bounds.candidates) return [...sentences];
+      const isLongEnough = sentence.length >= 30 || (sentence.length >= 10 && denseScript.test(sentence));
+      if (!isLongEnough || sentence === title || /[\t{}]/.test(sentence) || sentences.includes(sentence)) continue;
+      if (sentences.push(sentence) === bounds.candidates) return sentences;
     }
   }
-  return [...sentences];
+  return sentences;
+}
+
+function lineEnd(text: string, start: number): number {
+  const end = text.indexOf("\n", start);
+  return end < 0 ? text.length : end;
+}
+
+function isBrokenAt(text: string, start: number, end: number): boolean {
+  breakInSentence.lastIndex = end;
+  return end - start > 50 && breakInSentence.test(text);
 }
 
 function shortened(text: string): string {

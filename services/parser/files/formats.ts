@@ -46,17 +46,19 @@ export async function formatOf(body: Buffer, declared: string | null): Promise<F
 }
 
 export function containerOf(body: Buffer): "compound" | "archive" | "rtf" | "pdf" | null {
-  const start = body.toString("latin1", 0, 64);
+  const head = body.toString("latin1", 0, 1024);
+  const start = head.slice(0, 64);
   if (start.startsWith("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")) return "compound";
   if (start.startsWith("PK\x03\x04")) return "archive";
   if (/^(\xef\xbb\xbf)?\s*\{\\rtf/.test(start)) return "rtf";
-  return isPdf(body, start) ? "pdf" : null;
+  return isPdf(body, head) ? "pdf" : null;
 }
 
 /** Readers allow stray bytes before the header, but a page that merely quotes one does not end as a PDF does. */
-function isPdf(body: Buffer, start: string): boolean {
-  if (/^(\xef\xbb\xbf)?\s*%PDF-/.test(start)) return true;
-  return body.subarray(0, 1024).includes("%PDF-") && /%%EOF[\s\0]*$/.test(body.subarray(-64).toString("latin1"));
+function isPdf(body: Buffer, head: string): boolean {
+  if (!head.includes("%PDF-")) return false;
+  if (/^(\xef\xbb\xbf)?\s*%PDF-/.test(head.slice(0, 64))) return true;
+  return /%%EOF[\s\0]*$/.test(body.subarray(-64).toString("latin1"));
 }
 
 function compoundFormat(file: CompoundFile, declared: string | null): Format | null {

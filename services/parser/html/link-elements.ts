@@ -2,10 +2,23 @@ import { type HeaderLink, relationOf } from "../../../web/link-header.js";
 import type { LinkList } from "../link-list.js";
 import type { Element, PageModel } from "./model.js";
 import { oneLine } from "./text.js";
+import { ValueCache } from "./value-cache.js";
+
+/** Pages have few different values of `rel` and `type`. */
+const keywords = new ValueCache((value) => oneLine(value).toLowerCase());
+const leadsToPage = new ValueCache((rel) => relationOf({ rel: oneLine(rel).toLowerCase(), type: "" }) === "page");
 
 export function linkElementOf(model: PageModel, element: Element): HeaderLink {
-  const word = (name: string) => oneLine(model.attribute(element, name) ?? "").toLowerCase();
+  const word = (name: string) => model.lookUp(element, name, keywords) ?? "";
   return { href: model.attribute(element, "href") ?? "", rel: word("rel"), type: word("type") };
+}
+
+/** Those of a page's link elements whose `rel` may name another page. */
+export function relatedPagesOf(model: PageModel): HeaderLink[] {
+  const related: HeaderLink[] = [];
+  for (const link of model.all("link"))
+    if (model.lookUp(link, "rel", leadsToPage)) related.push(linkElementOf(model, link));
+  return related;
 }
 
 /** Adds those of a page's link elements or Link headers that lead to other pages: the next one, a translation, a feed. */

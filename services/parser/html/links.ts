@@ -3,7 +3,7 @@ import { resolveUrl } from "../../../web/url.js";
 import { refreshTarget } from "../directives.js";
 import type { Cuts } from "../limits.js";
 import type { LinkList } from "../link-list.js";
-import { addRelatedPages, linkElementOf } from "./link-elements.js";
+import { addRelatedPages, relatedPagesOf } from "./link-elements.js";
 import { metaContents } from "./meta.js";
 import type { Element, PageModel } from "./model.js";
 import { Room } from "./room.js";
@@ -32,8 +32,7 @@ export function addLinks(
     if (url !== null) list.add(url, "refresh");
   }
   const anchors = addAnchors(list, model, page.url, resolve, cuts);
-  const related = model.all("link").map((element) => linkElementOf(model, element));
-  addRelatedPages(list, related, page.url, resolve);
+  addRelatedPages(list, relatedPagesOf(model), page.url, resolve);
   return anchors;
 }
 

@@ -1,11 +1,14 @@
 import { charsetOfInnerLabel } from "../../../web/charset.js";
 import type { PageModel } from "./model.js";
+import { ValueCache } from "./value-cache.js";
+
+export const metaNames = new ValueCache((name) => name.trim().toLowerCase());
 
 /** The contents of the meta elements whose `name` or `http-equiv` is one of those given, in lower case. */
 export function metaContents(model: PageModel, key: "name" | "http-equiv", ...values: string[]): string[] {
   const contents: string[] = [];
   for (const meta of model.all("meta")) {
-    const name = model.attribute(meta, key)?.trim().toLowerCase();
+    const name = model.lookUp(meta, key, metaNames);
     const content = name !== undefined && values.includes(name) ? model.attribute(meta, "content") : undefined;
     if (content !== undefined) contents.push(content);
   }

@@ -3,6 +3,7 @@
 import type { Cuts } from "../limits.js";
 import { type Element, inDocumentOrder, type PageModel } from "./model.js";
 import { oneLine, titleOf } from "./text.js";
+import { ValueCache } from "./value-cache.js";
 import { Context } from "./vocabulary.js";
 
 type JsonObject = Record<string, unknown>;
@@ -10,6 +11,8 @@ type JsonObject = Record<string, unknown>;
 /** Past these, a block or property is left out. */
 const bounds = { jsonLdCharsMax: 256 * 1024, jsonLdDepthMax: 64, propertiesMax: 500, valueCharsMax: 5000 };
 const tagsWithoutMicrodata = new Set(["a", "link", "meta", "script"]);
+const relations = new ValueCache((rel) => rel.toLowerCase().split(/\s+/, 8));
+const metaKeys = new ValueCache((key) => key.slice(0, 100).trim().toLowerCase());
 const openGraphKey = /^(?:og|article|book|profile|product|music|video):/;
 
 export class Metadata {
@@ -25,7 +28,7 @@ export class Metadata {
   /** The elements that may give the date: `time`, and microdata's `datePublished`. */
   readonly dated: Element[] = [];
   private readonly metas = new Map<string, string[]>();
-  private readonly links = new Map<string, string>();
+  private readonly links: readonly Element[];
   private propertyCount = 0;
   private jsonLdChars = 0;
 
@@ -34,7 +37,7 @@ export class Metadata {
     cuts: Cuts,
   ) {
     for (const meta of model.all("meta")) this.readMeta(meta);
-    for (const link of model.all("link")) this.readLink(link);
+    this.links = model.all("link");
     for (const script of model.all("script")) this.readScript(script);
     const described = [
       ...model.withAttribute("itemtype"),
@@ -58,7 +61,11 @@ export class Metadata {
   }
 
   link(rel: string): string | null {
-    return this.links.get(rel) ?? null;
+    for (const link of this.links) {
+      const href = this.model.lookUp(link, "rel", relations)?.includes(rel) && this.model.attribute(link, "href");
+      if (href) return href;
+    }
+    return null;
   }
 
   /** A property that is text, of the first thing in JSON-LD that stands for the page and has it. */
@@ -73,7 +80,8 @@ export class Metadata {
 
   /** JSON text. An Open Graph property that is repeated becomes a list. */
   structuredData(): string | null {
-    const properties = [...this.metas].filter(([key]) => openGraphKey.test(key));
+    const properties: [string, string[]][] = [];
+    for (const entry of this.metas) if (openGraphKey.test(entry[0])) properties.push(entry);
     if (properties.length === 0 && this.jsonLd.length === 0) return null;
     const openGraph = Object.fromEntries(
       properties.map(([key, values]) => [key, values.length > 1 ? values : values[0]]),
@@ -85,17 +93,9 @@ export class Metadata {
     const content = oneLine(this.model.attribute(element, "content")?.slice(0, bounds.valueCharsMax) ?? "");
     if (content === "" || ++this.propertyCount > bounds.propertiesMax) return;
     for (const name of ["property", "name", "itemprop", "http-equiv"]) {
-      const key = this.model.attribute(element, name)?.slice(0, 100).trim().toLowerCase();
+      const key = this.model.lookUp(element, name, metaKeys);
       const values = key ? (this.metas.get(key) ?? []) : null;
       if (key && values && !values.includes(content)) this.metas.set(key, [...values, content]);
-    }
-  }
-
-  private readLink(element: Element): void {
-    const href = this.model.attribute(element, "href");
-    if (!href) return;
-    for (const rel of (this.model.attribute(element, "rel") ?? "").toLowerCase().split(/\s+/, 8)) {
-      if (!this.links.has(rel)) this.links.set(rel, href);
     }
   }
 

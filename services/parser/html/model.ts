@@ -3,7 +3,7 @@
 import { decodeHTML } from "entities/decode";
 import { Element, type Run, runIn } from "./nodes.js";
 import type { PageImage } from "./page-image.js";
-import { decodedValue, type PageKernel } from "./page-kernel.js";
+import { decodedValue } from "./page-kernel.js";
 import { idOfTag, knownTags, type ListedTag } from "./tags.js";
 import type { ValueCache } from "./value-cache.js";
 import { AttributeColumn, Chains, Context, ElementColumn, Hashed, RunColumn } from "./vocabulary.js";
@@ -60,6 +60,11 @@ export class PageModel {
     return image.kernel.numbers[image.elementsAt + ElementColumn.count * index + column] as number;
   }
 
+  ofRun(index: number, column: RunColumn): number {
+    const { image } = this;
+    return image.kernel.numbers[image.runsAt + RunColumn.count * index + column] as number;
+  }
+
   /** The elements with any of these known tags, in document order. Those with a skipped context are left out. */
   withTags(tags: readonly string[], skippedContexts: number = Context.inert): Element[] {
     const { image } = this;
@@ -94,6 +99,11 @@ export class PageModel {
   /** A part of the source, as it is written. */
   slice(start = 0, end = this.length): string {
     return this.image.kernel.slice(start, Math.min(end, this.length));
+  }
+
+  codeAt(at: number): number {
+    const { bytes, sourceAt } = this.image.kernel;
+    return (bytes[sourceAt + 2 * at] as number) | ((bytes[sourceAt + 2 * at + 1] as number) << 8);
   }
 
   /** The decoded value of an attribute, whose name is given in lower case: `model.attribute(element, "class")`. */
@@ -168,7 +178,12 @@ export class PageModel {
 
   private isNamed(attribute: number, name: string): boolean {
     if (this.ofAttribute(attribute, AttributeColumn.nameLength) !== name.length) return false;
-    return hasNameAt(this.image.kernel, this.ofAttribute(attribute, AttributeColumn.nameStart), name);
+    const start = this.ofAttribute(attribute, AttributeColumn.nameStart);
+    for (let at = 0; at < name.length; at++) {
+      const code = this.codeAt(start + at);
+      if ((code >= 65 && code <= 90 ? code + 32 : code) !== name.charCodeAt(at)) return false;
+    }
+    return true;
   }
 }
 
@@ -178,12 +193,4 @@ export function inDocumentOrder(elements: Element[]): Element[] {
   return elements
     .sort((one, other) => one.index - other.index)
     .filter((element, at, all) => at === 0 || element !== all[at - 1]);
-}
-
-function hasNameAt({ bytes, sourceAt }: PageKernel, start: number, name: string): boolean {
-  for (let at = 0, address = sourceAt + 2 * start; at < name.length; at++, address += 2) {
-    const code = (bytes[address] as number) | ((bytes[address + 1] as number) << 8);
-    if ((code >= 65 && code <= 90 ? code + 32 : code) !== name.charCodeAt(at)) return false;
-  }
-  return true;
 }

@@ -4,9 +4,10 @@ import { resolveUrl } from "../../../web/url.js";
 import { isoDateIn } from "../analysis/dates.js";
 import type { AnalysedHtml } from "./analyse-html.js";
 import { baseOf } from "./links.js";
+import type { Line } from "./main-text/outline.js";
 import { Hint } from "./main-text/vocabulary.js";
 import type { Element } from "./model.js";
-import { layOut, lineOf, oneLine } from "./text.js";
+import { lineOf, oneLine, textOfRuns } from "./text.js";
 
 export function descriptionOf({ metadata }: AnalysedHtml): string | null {
   const described = metadata.meta("description", "og:description", "twitter:description", "dc.description");
@@ -17,7 +18,7 @@ export function canonicalOf({ url, charset, model, metadata, headers }: Analysed
   const resolve = (href: string | null | undefined, base: string) =>
     href ? resolveUrl(href, base, { encoding: charset }) : null;
   const href = metadata.link("canonical");
-  const inHeader = /<([^<>]*)>[^<]{0,200}?;\s*rel="?canonical\b/i.exec(headers.link ?? "")?.[1];
+  const inHeader = headers.link && /<([^<>]*)>[^<]{0,200}?;\s*rel="?canonical\b/i.exec(headers.link)?.[1];
   return (href && resolve(href, baseOf(model, url, charset))) || resolve(inHeader, url);
 }
 
@@ -32,40 +33,48 @@ const dateKeys = `article:published_time datepublished og:published_time article
   publication_date dc.date dcterms.date date`.split(/\s+/);
 const nearby = { linesMax: 6, datedMax: 50, lineSizeMax: 90 };
 
+const dateIn = (text: string | null | undefined) => (text ? isoDateIn(text) : null);
+
 export function publishedOf(page: AnalysedHtml): string | null {
-  for (const text of dateTexts(page)) {
-    const date = text ? isoDateIn(text) : null;
-    if (date !== null) return date;
-  }
-  return null;
+  return declaredDate(page) ?? shownDate(page) ?? dateIn(/\/((?:19|20)\d\d[/-]\d\d[/-]\d\d)[/-]/.exec(page.url)?.[1]);
 }
 
-function* dateTexts({ url, model, metadata, main, cuts }: AnalysedHtml): Generator<string | null | undefined> {
-  yield metadata.property("datePublished");
-  for (const key of dateKeys) yield metadata.meta(key);
-  yield metadata.property("dateCreated") ?? metadata.property("uploadDate");
+function declaredDate({ metadata }: AnalysedHtml): string | null {
+  let date = dateIn(metadata.property("datePublished"));
+  for (const key of dateKeys) date ??= dateIn(metadata.meta(key));
+  return date ?? dateIn(metadata.property("dateCreated") ?? metadata.property("uploadDate"));
+}
 
-  const { outline, headline, root } = main;
+function shownDate(page: AnalysedHtml): string | null {
+  const { outline, headline, root } = page.main;
   const start = headline?.runStart ?? root.runStart;
   const first = outline.lines.findIndex((line) => line.runEnd > start);
   const near = outline.lines.slice(Math.max(first - 2, 0), first + nearby.linesMax);
+  let date = page.metadata.dated.length > 0 ? markedDate(page, near) : null;
+  if (headline) for (const line of near) date ??= bylineDate(page, line);
+  return date;
+}
+
+function markedDate({ model, metadata, cuts }: AnalysedHtml, near: Line[]): string | null {
   const isNear = ({ runStart }: Element) =>
     runStart >= (near[0]?.runStart ?? 0) && runStart <= (near.at(-1)?.runEnd ?? 0);
   const isOwn = (element: Element) =>
     model.attribute(element, "itemprop")?.includes("datePublished") ||
     model.attribute(element, "pubdate") !== undefined ||
     (isNear(element) && !/modified|updated/i.test(model.attribute(element, "itemprop") ?? ""));
+  let date: string | null = null;
   for (const element of metadata.dated.slice(0, nearby.datedMax).filter(isOwn)) {
     const words = () => lineOf(model, element, cuts, Math.min(element.runEnd, element.runStart + 10));
-    yield model.attribute(element, "datetime") ?? model.attribute(element, "content") ?? words();
+    date ??= dateIn(model.attribute(element, "datetime") ?? model.attribute(element, "content") ?? words());
   }
-  for (const line of headline ? near : []) {
-    if (line.size > nearby.lineSizeMax || line.block === headline) continue;
-    const runs = model.runsIn(line.runStart, line.runEnd);
-    const text = layOut(model, runs, () => true, cuts);
-    const isNamed =
-      outline.has(line.block, Hint.apparatus) || runs.some((run) => outline.has(run.element, Hint.apparatus));
-    if (isNamed || /^(?:published|posted|by\b|date\b|发布|發佈)/i.test(text)) yield text;
-  }
-  yield /\/((?:19|20)\d\d[/-]\d\d[/-]\d\d)[/-]/.exec(url)?.[1];
+  return date;
+}
+
+function bylineDate({ model, main: { outline, headline }, cuts }: AnalysedHtml, line: Line): string | null {
+  if (line.size > nearby.lineSizeMax || line.block === headline) return null;
+  const text = textOfRuns(model, line, cuts);
+  const date = dateIn(text);
+  if (date === null || /^(?:published|posted|by\b|date\b|发布|發佈)/i.test(text)) return date;
+  const holders = [line.block, ...model.runsIn(line.runStart, line.runEnd).map(({ element }) => element)];
+  return holders.some((element) => outline.has(element, Hint.apparatus)) ? date : null;
 }

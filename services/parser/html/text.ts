@@ -4,6 +4,7 @@ import { Room } from "./room.js";
 import { Context } from "./vocabulary.js";
 
 const untidySpace = /[\t\n\f\r][ \t\n\f\r]*| [ \t\n\f\r]+/g;
+const hasUntidySpace = /[\t\n\f\r]| {2}/;
 
 /** Which runs give their text. The gaps of the others still count. */
 interface Choice {
@@ -42,6 +43,15 @@ export function visibleText(model: PageModel, cuts: Cuts): string {
   );
 }
 
+/** The text of all these runs, seen or not. */
+export function textOfRuns(
+  model: PageModel,
+  { runStart, runEnd }: Pick<Choice, "runStart" | "runEnd">,
+  cuts: Cuts,
+): string {
+  return textOf(model, { runStart, runEnd, wanted: null, skippedContexts: 0, owner: -1 }, cuts);
+}
+
 /** The text of the runs from `runStart` on that have a 1. */
 export function wantedText(model: PageModel, runStart: number, wanted: Uint8Array, cuts: Cuts): string {
   return textOf(model, { runStart, runEnd: runStart + wanted.length, wanted, skippedContexts: 0, owner: -1 }, cuts);
@@ -53,7 +63,8 @@ export function layOut(model: PageModel, runs: readonly Run[], isWanted: (run: R
 }
 
 export function oneLine(text: string): string {
-  return text === "" ? text : text.replace(untidySpace, " ").trim();
+  // A replacement costs several times a test, even if it finds nothing.
+  return (hasUntidySpace.test(text) ? text.replace(untidySpace, " ") : text).trim();
 }
 
 /** The text of an element on one line, even if it is hidden. `runEnd` can end it early. */

@@ -1,3 +1,4 @@
+import { hostOf } from "../../../web/url.js";
 import type { AnalysedHtml } from "./analyse-html.js";
 import { lettersOf } from "./main-text/headline.js";
 import { typesOf } from "./metadata.js";
@@ -12,18 +13,15 @@ export function ownTitle({ url, model, metadata, main, cuts }: AnalysedHtml): st
   const heading = main.headline ? lineOf(model, main.headline, cuts).replace(/\s?[¶§#\u200b]$/, "") : "";
   const title = metadata.titles[0] ?? (heading.slice(0, 1000) || null);
   if (title === null) return null;
-  const splits = [...title.slice(0, 1000).matchAll(separator)].slice(0, cutsMax).map(({ index, 0: mark }) => ({
-    before: title.slice(0, index).trim(),
-    after: title.slice(index + mark.length).trim(),
-    mark: mark.trim(),
-  }));
+  const splits = splitsOf(title);
   if (splits.length === 0) return title;
 
   const sites = siteNames(url, metadata);
   const isSite = (part: string) => sites.has(bare(part));
-  const named = new Set([heading, ...metadata.titles.slice(1)].filter((name) => !isSite(name)).map(lettersOf));
   if (heading !== "" && lettersOf(heading) === lettersOf(title) && !splits.some(({ after }) => isSite(after)))
     return title;
+  const named = new Set<string>();
+  for (const name of [heading, ...metadata.titles.slice(1)]) if (!isSite(name)) named.add(lettersOf(name));
   named.delete("");
   const firm = splits.filter(({ before, after }) => before !== "" && after !== "");
   const start = firm.findLast(({ before, mark }) => mark !== ":" && named.has(lettersOf(before)));
@@ -43,18 +41,35 @@ export function ownTitle({ url, model, metadata, main, cuts }: AnalysedHtml): st
   return isBar || mentionsSite || /\b(?:documentation|docs)$/i.test(last.after) ? oneLine(last.before) : title;
 }
 
+function splitsOf(title: string): { before: string; after: string; mark: string }[] {
+  const start = title.slice(0, 1000);
+  const splits = [];
+  separator.lastIndex = 0;
+  for (let found = separator.exec(start); found && splits.length < cutsMax; found = separator.exec(start)) {
+    splits.push({
+      before: title.slice(0, found.index).trim(),
+      after: title.slice(separator.lastIndex).trim(),
+      mark: found[0].trim(),
+    });
+  }
+  return splits;
+}
+
 function siteNames(url: string, metadata: AnalysedHtml["metadata"]): Set<string> {
-  const labels = new URL(url).hostname.replace(/^www\./, "").split(".");
-  const owners = metadata.things.flatMap((thing) =>
-    /WebSite|Organization/.test(typesOf(thing).join()) ? thing : thing.publisher,
-  );
-  const names = [
-    ...["og:site_name", "application-name", "twitter:site"].map((key) => metadata.meta(key)),
-    ...owners.map((owner) => (owner as { name?: unknown } | null)?.name),
-    labels.join(""),
-    ...labels.slice(0, -1).filter((label) => !/^\d+$/.test(label)),
-  ];
-  return new Set(names.flatMap((name) => (typeof name === "string" && bare(name)) || []));
+  const names = new Set<string>();
+  const add = (name: unknown) => typeof name === "string" && names.add(bare(name));
+  for (const key of ["og:site_name", "application-name", "twitter:site"]) add(metadata.meta(key));
+  for (const thing of metadata.things) {
+    const owners = /WebSite|Organization/.test(typesOf(thing).join()) ? thing : thing.publisher;
+    for (const owner of [owners].flat()) add((owner as { name?: unknown } | null)?.name);
+  }
+  const labels = hostOf(url)
+    .replace(/^www\./, "")
+    .split(".");
+  add(labels.join(""));
+  for (const label of labels.slice(0, -1)) if (!/^\d+$/.test(label)) add(label);
+  names.delete("");
+  return names;
 }
 
 function bare(name: string): string {

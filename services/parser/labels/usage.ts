@@ -4,6 +4,7 @@ import { resolveUrl } from "../../../web/url.js";
 import { joinPreferences } from "../../../web/usage.js";
 import { directivesFor } from "../directives.js";
 import { headerValues } from "../headers.js";
+import { metaNames } from "../html/meta.js";
 import type { PageModel } from "../html/model.js";
 
 /** The contents of a page's tdm-reservation and tdm-policy meta elements. */
@@ -17,7 +18,7 @@ const policyCharsMax = 2048;
 export function tdmMetaOf(model: PageModel): TdmMeta {
   const found: TdmMeta = {};
   for (const meta of model.all("meta")) {
-    const name = model.attribute(meta, "name")?.trim().toLowerCase();
+    const name = model.lookUp(meta, "name", metaNames);
     if (name === "tdm-reservation") found.reservation ??= model.attribute(meta, "content") ?? "";
     if (name === "tdm-policy") found.policy ??= model.attribute(meta, "content") ?? "";
   }
@@ -35,9 +36,13 @@ export function responseUsage({ target, exchange, robotsUsage }: Capture, robots
     noimageai,
     tdmReservation: reservationOf(header("tdm-reservation")[0]),
     tdmPolicy: policyOf(header("tdm-policy")[0], target.url),
-    contentSignal: joinPreferences([robotsUsage?.contentSignal, ...header("content-signal")]),
-    contentUsage: joinPreferences([robotsUsage?.contentUsage, ...header("content-usage")]),
+    contentSignal: preferencesOf(robotsUsage?.contentSignal, header("content-signal")),
+    contentUsage: preferencesOf(robotsUsage?.contentUsage, header("content-usage")),
   };
+}
+
+function preferencesOf(ofRobots: string | null | undefined, ofHeaders: string[]): string | null {
+  return ofRobots || ofHeaders.length > 0 ? joinPreferences([ofRobots, ...ofHeaders]) : null;
 }
 
 /** Adds what the page's meta elements say. TDMRep lets them overrule the headers. */

@@ -32,6 +32,8 @@ export interface MediaFormat {
 
 /** By the bytes, or else by a declared type of image, audio or video. */
 export function mediaFormatOf(body: Buffer, declared: string | null): MediaFormat | null {
+  // No signature begins as markup does.
+  if (declared === "text/html" && body[0] === 0x3c) return null;
   const start = body.toString("latin1", 0, 1024);
   const [, format, mediaType] = signatures.find(([signature]) => signature.test(start)) ?? [];
   if (format && mediaType) {

@@ -46,7 +46,8 @@ function isSignpost(outline: Outline, line: Line): boolean {
   if (outline.isWithin(block, Within.code | Within.quote) || block.tag === "td" || block.tag === "th") return false;
   const last = outline.model.runAt(line.runEnd - 1);
   const endsOutsideLink = line.endsSentence && !outline.isWithin(last.element, Within.link);
-  const isAddress = /^\s*(?:https?:|www\.)/.test(outline.model.slice(last.start, last.start + 12));
+  const opening = outline.model.text(last, Math.min(last.end, last.start + 120)).slice(0, 12);
+  const isAddress = /^\s*(?:https?:|www\.)/.test(opening);
   return !endsOutsideLink && !isAddress && !isOwnAnchor(outline, line);
 }
 

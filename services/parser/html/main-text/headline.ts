@@ -1,7 +1,7 @@
 import type { Cuts } from "../../limits.js";
 import type { Element } from "../model.js";
 import { lineOf } from "../text.js";
-import { Trait } from "../vocabulary.js";
+import { Context } from "../vocabulary.js";
 import type { Outline } from "./outline.js";
 import { Hint } from "./vocabulary.js";
 
@@ -10,24 +10,27 @@ const runsMax = 40;
 
 /** The heading that names the page: the longest that its titles repeat, or else its first `h1`. */
 export function findHeadline(outline: Outline, titles: string[], cuts: Cuts): Element | null {
-  const said = titles.map(lettersOf).join(" ");
-  const headings = outline.blocks.filter(
-    (block) => block.traits & Trait.heading && block.runEnd - block.runStart < runsMax,
-  );
-  const first = headings.filter(({ tag }) => tag === "h1").slice(0, candidatesMax);
-  const others = headings.filter(({ tag }) => tag === "h2" || tag === "h3").slice(0, candidatesMax);
+  const said = titles.map(lettersOf);
+  const saidMax = Math.max(0, ...said.map(({ length }) => length));
   let best: Element | null = null;
   let bestScore = 0;
-  for (const heading of [...first, ...others]) {
-    const letters = lettersOf(lineOf(outline.model, heading, cuts));
-    const isFirst = heading.tag === "h1";
-    const isSaid =
-      letters.length >= 2 &&
-      said.includes(letters) &&
-      (isFirst || letters.length * 4 > lettersOf(titles[0] ?? "").length);
-    let score = isSaid ? letters.length * (isFirst ? 2 : 1) : isFirst && letters.length > 0 ? 12 : 0;
-    if (score > 0 && isInChrome(outline, heading)) score /= 8;
-    if (score > bestScore) [best, bestScore] = [heading, score];
+  for (const tags of [["h1"], ["h2", "h3"]]) {
+    const isFirst = tags.length === 1;
+    // A lesser heading scores no more than its letters.
+    if (!isFirst && bestScore >= saidMax) break;
+    const headings = outline.model
+      .withTags(tags, Context.unseen)
+      .filter(({ runStart, runEnd }) => runEnd > runStart && runEnd - runStart < runsMax);
+    for (const heading of headings.slice(0, candidatesMax)) {
+      const letters = lettersOf(lineOf(outline.model, heading, cuts));
+      const isSaid =
+        letters.length >= 2 &&
+        said.some((title) => title.includes(letters)) &&
+        (isFirst || letters.length * 4 > (said[0] ?? "").length);
+      let score = isSaid ? letters.length * (isFirst ? 2 : 1) : isFirst && letters.length > 0 ? 12 : 0;
+      if (score > 0 && isInChrome(outline, heading)) score /= 8;
+      if (score > bestScore) [best, bestScore] = [heading, score];
+    }
   }
   return best;
 }

@@ -1,7 +1,7 @@
 // Which elements are no part of the main text, wherever it turns out to be.
 
 import { type Element, inDocumentOrder } from "../model.js";
-import { Trait } from "../vocabulary.js";
+import { RunColumn, Trait } from "../vocabulary.js";
 import type { Genre } from "./genre.js";
 import { cover, holds, isProse, type Outline, type Sums } from "./outline.js";
 import { Hint, Within } from "./vocabulary.js";
@@ -59,6 +59,8 @@ function namedBody(outline: Outline, prose: Sums): Element | null {
 }
 
 const pagerWords = /^\W*(?:prev(?:ious)?|next|up|home)(?: page| topic| chapter)?\W*$/i;
+/** The letters with which none of those words begins. */
+const otherInitials = new Set(Array.from("abcdefgijklmoqrstvwxyz", (letter) => letter.charCodeAt(0)));
 const pagerSizeMax = 260;
 
 /** The small blocks around links to the previous and the next page. */
@@ -70,6 +72,7 @@ function pagersOf(outline: Outline): Element[] {
   for (const line of outline.lines) {
     if (line.linkSize === 0 || line.linkSize > 16 || line.size > 40) continue;
     for (let at = line.runStart; at < line.runEnd; at++) {
+      if (otherInitials.has(model.codeAt(model.ofRun(at, RunColumn.start)) | 32)) continue;
       const word = model.runAt(at);
       if (word.element.tag !== "a" || word.end - word.start > 40 || !pagerWords.test(model.text(word))) continue;
       bulk ??= bulkOf(outline);

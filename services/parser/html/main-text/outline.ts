@@ -2,7 +2,7 @@
 
 import type { Element, PageModel } from "../model.js";
 import { Room } from "../room.js";
-import { Trait } from "../vocabulary.js";
+import { Context, Trait } from "../vocabulary.js";
 import { marksByTag } from "./hints.js";
 import { Found, LineColumn } from "./vocabulary.js";
 
@@ -85,10 +85,7 @@ export class Outline {
 
   /** Those of `blocks` that have any of these hints. */
   blocksWith(hints: number): Element[] {
-    return this.hinted.filter(
-      (element) =>
-        this.has(element, hints) && element.traits & (Trait.block | Trait.cell) && element.runEnd > element.runStart,
-    );
+    return this.hinted.filter((element) => this.has(element, hints) && isTextBlock(element));
   }
 
   /** Sums a figure of each line. */
@@ -132,6 +129,11 @@ for (const mark of '.!?:;"”»。！？」।؟') endsSentence[mark.charCodeAt(
 /** Gives a 1 to the element and all inside it. Where it has one already, so must they. */
 export function cover(flags: Uint8Array, { index, end }: Element): void {
   if (!flags[index]) flags.fill(1, index, end);
+}
+
+/** Whether it is one of an outline's `blocks`. */
+export function isTextBlock({ traits, context, runStart, runEnd }: Element): boolean {
+  return (traits & (Trait.block | Trait.cell)) !== 0 && !(context & Context.unseen) && runEnd > runStart;
 }
 
 export function isProse({ size, linkSize, endsSentence }: Line): boolean {

@@ -1,9 +1,13 @@
 import type { Element } from "../model.js";
-import type { Outline } from "./outline.js";
+import { ValueCache } from "../value-cache.js";
+import { ElementColumn } from "../vocabulary.js";
+import { isTextBlock, type Outline } from "./outline.js";
+
+const firstNames = new ValueCache((names) => /[^\s\d]+/.exec(names)?.[0] ?? "");
 
 /** The same for elements that one template wrote. */
 export function signatureOf({ model }: Outline, element: Element): string {
-  return `${element.tag} ${/[^\s\d]+/.exec(model.attribute(element, "class") ?? "")?.[0] ?? ""}`;
+  return `${element.tag} ${model.lookUp(element, "class", firstNames) ?? ""}`;
 }
 
 /** Any two of these are alike, whatever they hold. */
@@ -11,23 +15,16 @@ const ofLayout = /^(?:div|td|tr|table) $|^\w+ (?:col|row|container)/;
 
 /** Tells whether an element has a sibling from the same template, as posts and sections have. Only some count. */
 export function twinTest(outline: Outline, counts: (block: Element) => boolean): (element: Element) => boolean {
-  let children: Map<Element | null, Element[]> | undefined;
+  const { model } = outline;
   return (element) => {
+    const { parent } = element;
     const signature = signatureOf(outline, element);
-    if (ofLayout.test(signature)) return false;
-    children ??= byParent(outline.blocks.filter(counts));
-    const isTwin = (other: Element) =>
-      other !== element && other.tag === element.tag && signatureOf(outline, other) === signature;
-    return children.get(element.parent)?.some(isTwin) ?? false;
+    if (!parent || ofLayout.test(signature)) return false;
+    for (let index = parent.index + 1; index < parent.end; index = model.ofElement(index, ElementColumn.end)) {
+      const other = model.elementAt(index);
+      if (other === element || other.tag !== element.tag || !isTextBlock(other) || !counts(other)) continue;
+      if (signatureOf(outline, other) === signature) return true;
+    }
+    return false;
   };
-}
-
-function byParent(blocks: Element[]): Map<Element | null, Element[]> {
-  const children = new Map<Element | null, Element[]>();
-  for (const block of blocks) {
-    const siblings = children.get(block.parent);
-    if (siblings) siblings.push(block);
-    else children.set(block.parent, [block]);
-  }
-  return children;
 }

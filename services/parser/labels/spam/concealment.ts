@@ -1,8 +1,8 @@
 // Finds the parts of a page that a reader does not see. Whether that is deceit is for hidden.ts to judge.
 
-import type { Element, PageModel } from "../../html/model.js";
+import { type Element, inDocumentOrder, type PageModel } from "../../html/model.js";
 import { ValueCache } from "../../html/value-cache.js";
-import { Context, ElementColumn } from "../../html/vocabulary.js";
+import { Context } from "../../html/vocabulary.js";
 import type { Outline } from "../outline.js";
 import { Cascade } from "./cascade.js";
 import { looksAlike, Paint, paintOf, type Style, styleOf } from "./declarations.js";
@@ -33,7 +33,8 @@ const oldStyleTags = new Set(["font", "body", "table", "tr", "td", "th"]);
 export function findConcealed(model: PageModel, outline: Outline, links: readonly Element[]) {
   const styles = model.all("style").filter(({ parent }) => parent?.tag !== "noscript");
   const sheet = styleSheetOf(model, styles);
-  if (sheet.isEmpty && !mayConcealByItself(model)) return null;
+  const suspects = sheet.isEmpty ? selfStyled(model) : [model.elementAt(0)];
+  if (suspects.length === 0) return null;
   const cascade = sheet.isEmpty ? null : new Cascade(model, sheet);
   const hasUnreadStyles =
     sheet.isPartial || model.withTags(["link"]).some((link) => /stylesheet/i.test(model.attribute(link, "rel") ?? ""));
@@ -49,16 +50,15 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
     isGone: false,
     part: null,
   };
-  const looks: Look[] = [];
-  let isAny = false;
   const { charsBefore } = outline;
-  for (let index = 0; index < model.elementCount; index++) {
-    let look = index === 0 ? page : (looks[model.ofElement(index, ElementColumn.parent)] as Look);
-    const chars =
-      (charsBefore[model.ofElement(index, ElementColumn.runEnd)] as number) -
-      (charsBefore[model.ofElement(index, ElementColumn.runStart)] as number);
-    if (!look.isGone && (chars >= charsMin || holdsLink[index] || (look.part && chars > 0))) {
-      const element = model.elementAt(index);
+  const looks = new Array<Look | undefined>(model.elementCount);
+  let isAny = false;
+
+  /** Its parent has been visited. */
+  function visit(element: Element): void {
+    let look = element.parentIndex < 0 ? page : (looks[element.parentIndex] as Look);
+    const chars = (charsBefore[element.runEnd] as number) - (charsBefore[element.runStart] as number);
+    if (!look.isGone && (chars >= charsMin || holdsLink[element.index] || (look.part && chars > 0))) {
       const style = styleFor(model, cascade, element);
       if (hasUnreadStyles && look.isBackgroundSure && element.attributeEnd > element.attributeStart) {
         if (model.attribute(element, "class") ?? model.attribute(element, "id"))
@@ -70,15 +70,34 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
       else if (style || element.context & Context.hidden) look = lookOf(element, look, style ?? {});
       isAny ||= look.part !== null;
     }
-    looks.push(look);
+    looks[element.index] = look;
   }
-  return isAny ? { sheet, partOf: ({ index }: Element) => looks[index]?.part ?? null } : null;
+
+  for (const suspect of suspects) {
+    if (looks[suspect.index]) continue;
+    const above: Element[] = [];
+    for (let at = suspect.parent; at && !looks[at.index]; at = at.parent) above.push(at);
+    for (const ancestor of above.reverse()) visit(ancestor);
+    for (let index = suspect.index; index < suspect.end; index++) visit(model.elementAt(index));
+  }
+  return isAny ? { sheet, partAt: (index: number) => looks[index]?.part ?? null } : null;
 }
 
-/** Whether the markup has anything that `styleFor` or `lookOf` could find without a style sheet. */
-function mayConcealByItself(model: PageModel): boolean {
-  if (model.image.contexts & Context.hidden || model.withTags(["font"], 0).length > 0) return true;
-  return ["style", "text", "background", "bgcolor"].some((name) => model.withAttribute(name).length > 0);
+/** With no style sheet, only these and what they hold can be kept from view. */
+function selfStyled(model: PageModel): Element[] {
+  const styled = model
+    .withAttribute("style")
+    .filter((element) => element.context & Context.hidden || mayConceal(model.lookUp(element, "style", inlineStyles)));
+  const hidden =
+    model.image.contexts & Context.hidden
+      ? [...model.withAttribute("hidden"), ...model.withTags(["noscript", "dialog"], 0)]
+      : [];
+  const painted = ["text", "background", "bgcolor"].flatMap((name) => model.withAttribute(name));
+  return inDocumentOrder([...styled, ...hidden, ...painted, ...model.withTags(["font"], 0)]);
+}
+
+function mayConceal(style: Style | null | undefined): boolean {
+  return Object.values(style ?? {}).some((value) => value !== false);
 }
 
 const inlineStyles = new ValueCache((written) => (written === "" ? null : styleOf(written)));

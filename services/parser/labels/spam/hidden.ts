@@ -4,7 +4,7 @@
 import type { AnalysedHtml } from "../../html/analyse-html.js";
 import type { Anchor } from "../../html/links.js";
 import type { Element, PageModel } from "../../html/model.js";
-import { Context, WordCount } from "../../html/vocabulary.js";
+import { Context, RunColumn, WordCount } from "../../html/vocabulary.js";
 import type { Outline } from "../outline.js";
 import { Place } from "../vocabulary.js";
 import { namesOf } from "./cascade.js";
@@ -45,19 +45,20 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
   );
   if (!found) return [];
   const parts = new Map<Concealed, Held | null>();
-  const heldBy = (element: Element): Held | null => {
-    const part = found.partOf(element);
+  const heldBy = (index: number): Held | null => {
+    const part = found.partAt(index);
     if (!part) return null;
     if (!parts.has(part) && parts.size < partsMax) {
       parts.set(part, hasPurpose(model, part.root) ? null : { text: "", links: [] });
     }
     return parts.get(part) ?? null;
   };
-  for (const anchor of outward) heldBy(model.elementAt(anchor.index))?.links.push(anchor);
+  for (const anchor of outward) heldBy(anchor.index)?.links.push(anchor);
   for (let at = 0; at < model.runCount; at++) {
+    if (!found.partAt(model.ofRun(at, RunColumn.element))) continue;
     const { element, start, end } = model.runAt(at);
     if (element.context & (Context.unrendered | Context.inert)) continue;
-    const held = heldBy(element);
+    const held = heldBy(element.index);
     if (!held || (outline.places[element.index] ?? 0) & (Place.code | Place.control | Place.link)) continue;
     if (held.text.length < textCharsMax) held.text += ` ${model.slice(start, Math.min(end, start + textCharsMax))}`;
   }
