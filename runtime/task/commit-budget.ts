@@ -1,8 +1,7 @@
 import type { Clock } from "../clock.js";
 
-const burstSeconds = 0.2;
-/** While both wait, urgent tasks get this many turns for each turn of the others. */
-const urgentTurnsInRow = 3;
+/** Enough that a command to every task, such as a seal, need not wait. */
+const burstSeconds = 1;
 /** Below this share of the commits, a process's own hops would be what its tasks wait for. */
 const shareMin = 1 / 3;
 const gatherMs = { perItem: 2, most: 40 };
@@ -17,7 +16,7 @@ export class CommitBudget {
   readonly #ordinary: (() => void)[] = [];
   #tokens: number;
   #countedAt: number;
-  #urgentStreak = 0;
+  #wasUrgentLast = false;
   #cancelTimer: (() => void) | undefined;
 
   /** `share` is the part of its services' partitions that the process has. So more processes make few more commits. */
@@ -66,10 +65,9 @@ export class CommitBudget {
     this.#cancelTimer = isAwaited() ? this.#clock.after(untilTokenMs, () => this.#serve()) : undefined;
   }
 
+  /** Urgent tasks are fewer, so every other turn favours them. With more, a host's first links would wait for seconds. */
   #nextInLine(): (() => void) | undefined {
-    const isUrgentsTurn =
-      this.#urgent.length > 0 && (this.#ordinary.length === 0 || this.#urgentStreak < urgentTurnsInRow);
-    this.#urgentStreak = isUrgentsTurn ? this.#urgentStreak + 1 : 0;
-    return (isUrgentsTurn ? this.#urgent : this.#ordinary).shift();
+    this.#wasUrgentLast = this.#urgent.length > 0 && (this.#ordinary.length === 0 || !this.#wasUrgentLast);
+    return (this.#wasUrgentLast ? this.#urgent : this.#ordinary).shift();
   }
 }

@@ -4,10 +4,10 @@ import { setImmediate } from "node:timers/promises";
 import { CommitBudget } from "../../runtime/task/commit-budget.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 
-test("turns come at the budget's rate, three urgent to one other, and a refund gives one at once", async () => {
+test("after a second's worth at once, turns come at the budget's rate, urgent and other in turn, and a refund gives one at once", async () => {
   const clock = new VirtualClock();
   const budget = new CommitBudget(clock, 5);
-  await budget.turn(false);
+  for (let turn = 0; turn < 5; turn++) await budget.turn(false);
   let served = "";
   for (const kind of "ooouuuuuu") {
     budget.turn(kind === "u").then(() => {
@@ -17,10 +17,10 @@ test("turns come at the budget's rate, three urgent to one other, and a refund g
   const until = clock.now() + 1000;
   while (clock.fireNext(until));
   await setImmediate();
-  assert.equal(served, "uuuou");
+  assert.equal(served, "uouou");
   budget.refund();
   await setImmediate();
-  assert.equal(served, "uuuouu");
+  assert.equal(served, "uououo");
 });
 
 test("a process with some of the partitions gets that share of the turns, but at least a third", async () => {
@@ -31,7 +31,7 @@ test("a process with some of the partitions gets that share of the turns, but at
   ]) {
     const clock = new VirtualClock();
     const budget = new CommitBudget(clock, 3, () => share);
-    await budget.turn(false);
+    for (let turn = 0; turn < 3; turn++) await budget.turn(false);
     let served = 0;
     for (let asked = 0; asked < 20; asked++) budget.turn(false).then(() => served++);
     const until = clock.now() + 2100;
