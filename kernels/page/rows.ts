@@ -1,7 +1,7 @@
 // Fills the rows of elements and runs as the builder meets them.
 import { Context, ElementColumn, Gap, RunColumn, Trait } from "../../services/parser/html/vocabulary";
 import { giveAttributes } from "./attributes";
-import { addressOf, bitsOf, bitsWithin, Code, codeAt, isIdeograph } from "./source";
+import { addressOf, Code, codeAt, isIdeograph, sixteenBits } from "./source";
 import {
   cell,
   chains,
@@ -50,6 +50,10 @@ function widenGapFor(traits: i32, context: i32): void {
   gap = max(gap, select(min(own, Gap.space), own, context & Context.unseen));
 }
 
+function denseIn(codes: v128): v128 {
+  return i16x8.lt_u(i16x8.sub(codes, i16x8.splat(0x3000)), i16x8.splat(<i16>(0xd7b0 - 0x3000)));
+}
+
 /** Measures the text and adds its run, unless it is blank and may be dropped. */
 export function addRun(element: i32, start: i32, end: i32, dropsBlank: bool): void {
   const isLiteral = ofElement(element, ElementColumn.traits) & Trait.literal;
@@ -59,16 +63,18 @@ export function addRun(element: i32, start: i32, end: i32, dropsBlank: bool): vo
   let ampersands = 0;
   let first = end;
   let last = -1;
-  for (let at = start; at < end && (isMeasured || size === 0); at += 8) {
-    const codes = v128.load(addressOf(at));
-    const within = bitsWithin(end - at);
-    const drawn = i16x8.bitmask(i16x8.gt_u(codes, i16x8.splat(<i16>Code.space))) & within;
-    if (drawn === 0) continue;
-    const dense = i16x8.bitmask(i16x8.lt_u(i16x8.sub(codes, i16x8.splat(0x3000)), i16x8.splat(<i16>(0xd7b0 - 0x3000))));
-    size += popcnt(drawn) + 2 * popcnt(dense & within);
-    ampersands |= bitsOf(codes, Code.ampersand) & within;
-    first = min(first, at + ctz(drawn));
-    last = at + 31 - clz(drawn);
+  for (let at = start; at < end && (isMeasured || size === 0); at += 16) {
+    const low = v128.load(addressOf(at));
+    const high = v128.load(addressOf(at), 16);
+    const within = (1 << min(end - at, 16)) - 1;
+    // As bytes, with 255 for any character past Latin-1.
+    const bytes = i8x16.narrow_i16x8_u(i16x8.min_u(low, i16x8.splat(255)), i16x8.min_u(high, i16x8.splat(255)));
+    const drawn = ~i8x16.bitmask(i8x16.le_u(bytes, i8x16.splat(<i8>Code.space))) & within;
+    size += popcnt(drawn);
+    if (i8x16.bitmask(bytes) & within) size += 2 * popcnt(sixteenBits(denseIn(low), denseIn(high)) & within);
+    ampersands |= i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(<i8>Code.ampersand))) & within;
+    first = min(first, select(at + ctz(drawn), end, drawn));
+    last = select(at + 31 - clz(drawn), last, drawn);
   }
   if (size === 0 && dropsBlank) return;
   const isSized = isMeasured && size > 0;

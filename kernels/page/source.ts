@@ -1,4 +1,4 @@
-// The page as UTF-16, at the start of the free memory. Scans take eight characters at a step and may read past its end.
+// The page as UTF-16, at the start of the free memory. Scans take up to 32 characters at a step and may read past its end.
 // A kernel must allocate nothing, since the heap would begin at the same place.
 
 export const source: usize = (__heap_base + 15) & ~15;
@@ -42,6 +42,11 @@ export function bitsOf(codes: v128, code: i32): i32 {
   return i16x8.bitmask(i16x8.eq(codes, i16x8.splat(<i16>code)));
 }
 
+/** A bit for each lane of two comparisons. */
+export function sixteenBits(first: v128, second: v128): i32 {
+  return i8x16.bitmask(i8x16.narrow_i16x8_s(first, second));
+}
+
 /** A bit for each of eight characters that lies before the end, when so many are left. */
 export function bitsWithin(charsLeft: i32): i32 {
   return (1 << min(charsLeft, 8)) - 1;
@@ -63,8 +68,13 @@ export function find(code: i32, from: i32): i32 {
 
 /** Where the next such character is, or else `end`. */
 export function findBefore(code: i32, from: i32, end: i32): i32 {
-  for (let at = from; at < end; at += 8) {
-    const bits = bitsOf(v128.load(addressOf(at)), code);
+  const wanted = i16x8.splat(<i16>code);
+  // Most searches then end in their first step, which the processor foresees.
+  for (let at = from; at < end; at += 32) {
+    const address = addressOf(at);
+    const low = sixteenBits(i16x8.eq(v128.load(address), wanted), i16x8.eq(v128.load(address, 16), wanted));
+    const high = sixteenBits(i16x8.eq(v128.load(address, 32), wanted), i16x8.eq(v128.load(address, 48), wanted));
+    const bits = low | (high << 16);
     if (bits !== 0) return min(at + ctz(bits), end);
   }
   return end;

@@ -2,10 +2,23 @@
 
 /** Opening hours and timetables have no seconds. */
 const time = /\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?/g;
-const date =
-  /\d{1,4}[-./]\d\d?[-./]\d{1,4}|(?:\p{L}{3,10}\.?,? )?(?:\d\d?(?:\.|st|nd|rd|th)? \p{L}{3,10}\.?|\p{L}{3,10}\.? \d\d?(?:st|nd|rd|th)?),? \d{4}/gu;
+const dateForms =
+  /\d{1,4}[-./]\d\d?[-./]\d{1,4}|(?:L{3,10}\.?,? )?(?:\d\d?(?:\.|st|nd|rd|th)? L{3,10}\.?|L{3,10}\.? \d\d?(?:st|nd|rd|th)?),? \d{4}/;
 const dateCharsMax = 48;
-const dateBeforeTime = new RegExp(`(?:${date.source})(?:T|,? (?:\\p{L}{1,3} )?)$`, "u");
+
+/** `L` in a pattern stands for a letter. Those of all scripts take tens of milliseconds to compile, so ASCII goes without. */
+function remover(pattern: string, flags: string): (text: string) => string {
+  const ofAscii = new RegExp(pattern.replaceAll("L", "[a-zA-Z]"), flags);
+  let ofAny: RegExp | undefined;
+  return (text) => {
+    if (!/[^\0-\x7f]/.test(text)) return text.replace(ofAscii, "");
+    ofAny ??= new RegExp(pattern.replaceAll("L", "\\p{L}"), `${flags}u`);
+    return text.replace(ofAny, "");
+  };
+}
+
+const withoutDates = remover(dateForms.source, "g");
+const withoutClosingDate = remover(`(?:${dateForms.source})(?:T|,? (?:L{1,3} )?)$`, "");
 
 /** A footer with no markup to say so ends up in the main text, as its last lines. */
 const footer = { lines: 3, lineCharsMax: 160 };
@@ -16,9 +29,7 @@ function withoutTimes(text: string): string {
   return text
     .split(time)
     .map((part, index, { length }) =>
-      index === length - 1
-        ? part
-        : part.slice(0, -dateCharsMax) + part.slice(-dateCharsMax).replace(dateBeforeTime, ""),
+      index === length - 1 ? part : part.slice(0, -dateCharsMax) + withoutClosingDate(part.slice(-dateCharsMax)),
     )
     .join("");
 }
@@ -29,9 +40,7 @@ function withoutStamps(text: string): string {
   const last = text.slice(start + 1).split("\n");
   const isStamp = (line: string) => line.length <= footer.lineCharsMax && stamp.test(line);
   if (!last.some(isStamp)) return text;
-  const kept = last.map((line) =>
-    isStamp(line) ? line.replace(date, "").replace(/\d[\d.,:]*(?:\s?[AP]M)?/gi, "") : line,
-  );
+  const kept = last.map((line) => (isStamp(line) ? withoutDates(line).replace(/\d[\d.,:]*(?:\s?[AP]M)?/gi, "") : line));
   return text.slice(0, start + 1) + kept.join("\n");
 }
 

@@ -13,8 +13,8 @@ interface WideBuffer extends Buffer {
   ucs2Write(text: string, at: number): number;
 }
 
-/** The kernel reads and writes sixteen bytes at a step, and so a little past the end of anything. */
-const marginBytes = 64;
+/** The kernel reads and writes up to 64 bytes at a step, and so a little past the end of anything. */
+const marginBytes = 128;
 /** Enough for nearly any page, since growing has V8 collect its heap. What is not touched takes no memory. */
 const usualBytes = 48 * 1024 * 1024;
 /** The memory that a larger page has touched can be given back only with its kernel. */

@@ -61,14 +61,17 @@ answer(Question.isCommentsId, (id) => id === "comments");
 
 function hintsOfNames(names: string): number {
   let hints = 0;
-  for (const name of names.slice(0, namesCharsMax).split(/\s+/)) {
-    if (saysNothing.test(name)) continue;
-    if (unseenNames.test(name) && !shownWhenWide.test(names)) hints |= Hint.clutter;
-    if (bodyNames.test(name)) hints |= Hint.articleBody;
-    const lower = name.replace(/([a-z])(?=[A-Z])/g, "$1-").toLowerCase();
-    if (compounds.test(lower)) hints |= Hint.clutter;
-    for (const word of lower.split(/[^a-z]+/)) hints |= byWord.get(word) ?? 0;
-  }
+  for (const name of names.slice(0, namesCharsMax).match(/\S+/g) ?? []) hints |= hintsOfName(name, names);
+  return hints;
+}
+
+function hintsOfName(name: string, names: string): number {
+  if (saysNothing.test(name)) return 0;
+  let hints = unseenNames.test(name) && !shownWhenWide.test(names) ? Hint.clutter : 0;
+  if (bodyNames.test(name)) hints |= Hint.articleBody;
+  const lower = (/[a-z][A-Z]/.test(name) ? name.replace(/([a-z])(?=[A-Z])/g, "$1-") : name).toLowerCase();
+  if (compounds.test(lower)) hints |= Hint.clutter;
+  for (const word of lower.match(/[a-z]{2,}/g) ?? []) hints |= byWord.get(word) ?? 0;
   return hints;
 }
 

@@ -46,8 +46,16 @@ function stemsOf(claim: string, ignored?: Set<string>): string[] {
       .slice(0, 300)
       .toLowerCase()
       .match(/[\u3040-\ud7af]{2}|[a-z\u00c0-\u1fff]{3,}/g) ?? [];
-  const stems = words.filter((word) => !functionWords.has(word) && !ignored?.has(word));
-  return [...new Set(stems.map((word) => word.replace(/(?<=...)s$/, "").slice(0, stemChars)))].slice(0, stemsMax);
+  const stems: string[] = [];
+  for (const word of words) {
+    if (functionWords.has(word) || ignored?.has(word)) continue;
+    const stem = word.slice(
+      0,
+      Math.min(word.length > 3 && word.endsWith("s") ? word.length - 1 : word.length, stemChars),
+    );
+    if (!stems.includes(stem) && stems.push(stem) === stemsMax) break;
+  }
+  return stems;
 }
 
 function isUnrelated(stems: string[], opening: string, wholeText: () => string): boolean {
