@@ -90,7 +90,7 @@ export interface ServiceShape<I extends Topics, O extends Topics, T extends Tabl
   tables: T;
   /** Its latency bounds the crawl's speed, so it is favoured when commits are scarce. */
   isUrgent?: boolean;
-  /** The least time from one commit to the next while there is no backlog, for a service whose steps are dear. */
+  /** The least time from one commit to the next while there is no backlog or event, for a service whose steps are dear. */
   lingerMs?: number;
   /** For a service whose handlers pass their work to other threads, and so can take more at a time. */
   batchMax?: { records: number; bytes: number };

@@ -134,7 +134,8 @@ export class TaskRun<Env> {
     const { agenda, signal } = this.#parts;
     while (!isDone()) {
       await agenda.sleep();
-      const lingerMs = this.#committedAt + Math.max(service.lingerMs ?? 0, this.#gatherMs) - state.clock.now();
+      const ownLingerMs = agenda.hasEvents ? 0 : (service.lingerMs ?? 0);
+      const lingerMs = this.#committedAt + Math.max(ownLingerMs, this.#gatherMs) - state.clock.now();
       if (lingerMs > 0 && !this.#hasBacklog && this.#phase === "running") await sleep(state.clock, lingerMs, signal);
       await budget.turn(service.isUrgent ?? false);
       await loop.giveWay();

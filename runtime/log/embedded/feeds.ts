@@ -5,6 +5,7 @@ import { type Batch, weightOf } from "./batch.js";
 import { nextReadLimit, type Partition } from "./partition.js";
 
 const tailBytesMax = 16 * 1024 * 1024;
+const endRecords = 2;
 
 interface Reader {
   cursor: BufferedCursor;
@@ -24,6 +25,8 @@ interface Feed {
 export class Feeds {
   readonly #feeds = new Map<Partition, Feed>();
   #tailBytes = 0;
+  /** The last few records of each changelog, which every look at the progress reads. */
+  readonly #ends = new Map<Partition, Batch>();
 
   follow(partition: Partition, from: number, onProgress: () => void): Cursor {
     const feed = this.#feeds.get(partition) ?? { partition, readers: new Set(), tail: [], tailBytes: 0 };
@@ -47,6 +50,9 @@ export class Feeds {
   }
 
   publish(partition: Partition, batches: readonly Batch[]): void {
+    const last = batches.at(-1);
+    if (last && partition.spec.keep === "latest")
+      this.#ends.set(partition, { ...last, records: last.records.slice(-endRecords) });
     const feed = this.#feeds.get(partition);
     if (!feed || feed.readers.size === 0) return;
     for (const batch of batches) {
@@ -73,6 +79,8 @@ export class Feeds {
     for (const reader of feed.readers) {
       const { cursor } = reader;
       if (reader.readsDisk || !cursor.hasRoom) continue;
+      const last = this.#ends.get(feed.partition);
+      if (last && cursor.fetchFrom >= (last.records[0]?.offset ?? last.end)) cursor.deliver(last.records, last.end);
       if (cursor.fetchFrom < (feed.tail[0]?.records[0]?.offset ?? feed.partition.state.end)) {
         void this.#fillFromDisk(feed, reader);
         continue;

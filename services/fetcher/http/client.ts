@@ -1,6 +1,7 @@
 import type { Clock } from "../../../runtime/clock.js";
 import type { Settings } from "../../../settings/settings.js";
 import { failure } from "../../../web/failures.js";
+import { originOf } from "../../../web/url.js";
 import type { Resource } from "../../environment.js";
 import { socketsMax } from "../open-files.js";
 import type { WebClient, WebRequest, WebResult } from "../web-client.js";
@@ -34,21 +35,20 @@ export class HttpClient implements WebClient {
 
   async fetch(request: WebRequest): Promise<WebResult> {
     if (request.signal.aborted) return { kind: "void", cause: "aborted" };
-    const url = new URL(request.url);
     const dueAt = this.#clock.now() + request.timeoutMs;
     const isFit = ({ address }: Connection) =>
       request.mayReuseConnection && (address === null || request.addresses.includes(address));
-    const kept = this.#idle.take(url.origin, isFit);
+    const kept = this.#idle.take(originOf(request.url), isFit);
     this.#busyCount++;
     this.#trimIdle();
     try {
-      const connection = kept ?? (await this.#connect(url, request));
+      const connection = kept ?? (await this.#connect(new URL(request.url), request));
       if (!(connection instanceof Connection)) return connection;
       const transfer = new Transfer(request, connection, kept !== undefined);
-      const { result, isReusable } = await transfer.run(url, this.#clock, dueAt - this.#clock.now());
+      const { result, isReusable } = await transfer.run(this.#clock, dueAt - this.#clock.now());
       if (isReusable && connection.isOpen) this.#idle.add(connection);
       else connection.close();
-      if (result.kind === "response") this.#forwarderFor(url)?.judge(result.exchange.status);
+      if (result.kind === "response") this.#forwarderFor(request.url)?.judge(result.exchange.status);
       return result;
     } finally {
       this.#busyCount--;
@@ -62,8 +62,8 @@ export class HttpClient implements WebClient {
   }
 
   /** The proxy, if it reads the URL's requests and does not just tunnel them. */
-  #forwarderFor(url: URL): ProxyServer | undefined {
-    return url.protocol === "http:" ? this.#proxy : undefined;
+  #forwarderFor(url: string): ProxyServer | undefined {
+    return url.startsWith("http:") ? this.#proxy : undefined;
   }
 
   #trimIdle(): void {
@@ -88,7 +88,7 @@ export class HttpClient implements WebClient {
         dialed.address,
         dialed.socket,
         () => this.#idle.remove(connection),
-        this.#forwarderFor(url),
+        this.#forwarderFor(request.url),
       );
       return connection;
     }

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import type { Client } from "undici";
+import { authorityOf, requestTargetOf } from "../../../web/url.js";
 import type { WebRequest } from "../web-client.js";
 import type { ProxyServer } from "./proxy.js";
 import { TidySocket, type Transcript } from "./tidy-socket.js";
@@ -59,15 +60,13 @@ export class Connection {
     return this.#tidy.isOpen;
   }
 
-  send(url: URL, { headers }: WebRequest, receiver: Receiver): void {
+  send({ url, headers }: WebRequest, receiver: Receiver): void {
     this.#socket.ref();
     this.#tidy.record(receiver.transcript);
-    // `search` drops a lone question mark, which browsers send.
-    const query = url.search || (/^[^#]*\?/.test(url.href) ? "?" : "");
-    const fields = ["host", url.host];
+    const fields = ["host", authorityOf(url)];
     for (const { name, value } of headers) fields.push(name, value);
     this.#client.dispatch(
-      { method: "GET", path: url.pathname + query, headers: fields },
+      { method: "GET", path: requestTargetOf(url), headers: fields },
       {
         onRequestStart: (controller) => {
           if (!receiver.mayWrite()) controller.abort(new Error("The request may not be made"));

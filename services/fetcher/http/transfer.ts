@@ -35,13 +35,13 @@ export class Transfer implements Receiver {
     this.#isReused = isReused;
   }
 
-  run(url: URL, clock: Clock, timeLeftMs: number): Promise<Ending> {
+  run(clock: Clock, timeLeftMs: number): Promise<Ending> {
     return new Promise((resolve) => {
       this.#finish = resolve;
       this.#deadline = new Deadline(clock, timeLeftMs, () => this.#settle(this.#cutByTime()));
       this.#deadline.run();
       this.#request.signal.addEventListener("abort", this.#abort);
-      this.#connection.send(url, this.#request, this);
+      this.#connection.send(this.#request, this);
     });
   }
 
