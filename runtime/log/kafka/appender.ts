@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { systemClock } from "../../clock.js";
+import { takingTurns } from "../../in-turn.js";
 import { checkRecordSizes, type NewRecord, type Writer } from "../log.js";
 import { appenderName } from "./plan.js";
 import { readWriterIds } from "./transaction-facts.js";
@@ -12,7 +13,7 @@ export function appender(writing: Writing): (records: readonly NewRecord[]) => P
   const owner = `${appenderName}.${randomUUID()}`;
   const { pool } = writing.cluster;
   let kept: { writer: Writer; losses: number } | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = takingTurns();
 
   async function commit(records: readonly NewRecord[]): Promise<void> {
     const { losses } = pool;
@@ -27,10 +28,7 @@ export function appender(writing: Writing): (records: readonly NewRecord[]) => P
 
   return async (records) => {
     checkRecordSizes(records);
-    if (records.length === 0) return;
-    const done = queue.then(() => commit(records));
-    queue = done.catch(() => {});
-    await done;
+    if (records.length > 0) await inTurn(() => commit(records));
   };
 }
 

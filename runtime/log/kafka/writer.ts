@@ -1,4 +1,5 @@
 import { systemClock } from "../../clock.js";
+import { takingTurns } from "../../in-turn.js";
 import { checkRecordSizes, FencedError, LogUnavailableError, type NewRecord, type Place, type Writer } from "../log.js";
 import type { Cluster } from "./cluster.js";
 import { check, codes, isFinal, refusal } from "./failures.js";
@@ -61,7 +62,7 @@ class KafkaWriter implements Writer {
   #spent: Error | undefined;
   #committing = false;
   /** Commits and checks take turns. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = takingTurns();
   #repairing: Promise<unknown> | undefined;
   /** Wherever it has written. A broker may have been gone for several commits before a connection shows it. */
   readonly #places = new Map<string, Place>();
@@ -107,12 +108,6 @@ class KafkaWriter implements Writer {
     this.#closing.abort();
     // A repair that is left half done would time out, and abort the records that it was to commit.
     await this.#repairing?.catch(() => {});
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 
   /** Sees to it that its transactions have their markers, if a broker may have gone down since the last check. */
