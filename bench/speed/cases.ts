@@ -12,6 +12,7 @@ export const lineUps: Record<WorkName, string[]> = {
   polite: ["dragline", "no-analysis", "bubing", "heritrix", "scrapy", "kafka"],
   slow: ["kafka", "kafka-4"],
   "one-host": ["dragline", "no-analysis", "wget"],
+  "big-host": ["dragline", "no-analysis", "wget"],
   "one-page": ["dragline", "no-analysis"],
   "urls-200k": large,
   "urls-2m": large,

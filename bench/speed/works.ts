@@ -76,12 +76,29 @@ function sites(name: string, scale: number, hosts: number, siteOf: (host: number
   };
 }
 
+const manualFolder = (name: string) => `/usr/share/doc/${name}/html`;
+
 function manuals(name: string, scale: number, hosts: number): Work {
   const originals: Record<string, Site> = {};
   return sites(name, scale, hosts, (host) => {
-    const folder = `/usr/share/doc/${host < 8 ? "postgresql-doc-15" : "python3.11"}/html`;
+    const folder = manualFolder(host < 8 ? "postgresql-doc-15" : "python3.11");
     originals[folder] ??= manual(folder, scale);
     return new Map([...originals[folder]].map(([path, html]) => [path, varied(html, host)]));
+  });
+}
+
+/** Eight manuals in folders of one host, so that starting counts for as little as it does in `manuals`. */
+function bigHost(scale: number): Work {
+  return sites("big-host", scale, 1, () => {
+    const original = [...manual(manualFolder("postgresql-doc-15"), scale)];
+    const copies = upTo(8).flatMap((copy) =>
+      original.map(([path, html]) => [`/${copy}${path}`, varied(html, copy)] as const),
+    );
+    const index = smallPage(
+      "big host",
+      upTo(8).map((copy) => `/${copy}/index.html`),
+    );
+    return new Map([["/index.html", index], ...copies]);
   });
 }
 
@@ -123,6 +140,7 @@ export const works = {
   // Many hosts, so that `fetch.concurrency` is the bound even for four workers, and not the finding of links.
   slow: (scale) => ({ ...small("slow-replies", scale, 720, 3), replySeconds: 0.5 }),
   "one-host": (scale) => manuals("one-host", scale, 1),
+  "big-host": bigHost,
   "one-page": () => small("one-page", 1, 1, 1),
   "urls-200k": (scale) => large(scale, 200_000, 1000),
   "urls-2m": (scale) => large(scale, 2_000_000, 1000),
