@@ -27,32 +27,55 @@ export function resolveUrl(href: string, base?: string, options?: { encoding?: s
 const plainHref =
   /^((?:https?:)?\/\/[\w.:-]+\/|\/(?!\/)|(?:\.\.\/)*(?!\/))((?:[\w~-][\w.~,=&+@%-]*(?:\/|(?=[?#]|$)))+(?:\?[\w.~,=&+@%:/-]*)?)#?$/;
 const plainHrefCharsMax = 1024;
+/** Such as `https://a.test/`, as the URL parser gave them. A slice of an href could keep a whole document alive. */
+const normalRoots = new Set<string>();
+const normalRootsMax = 1000;
 
-/** `resolveUrl` for the many links of one page. Most lead to a few folders, and only other sites' need the URL parser. */
+/** `resolveUrl` for the many links of one page, nearly all of which can do without the URL parser. */
 export function urlResolver(base: string, encoding: string | null): (href: string) => string | null {
   const folders = new Map<string, string | null>();
   let own: string | null | undefined;
   return (href) => {
-    const plain = href.length <= plainHrefCharsMax ? plainHref.exec(href) : null;
+    const plain = plainPartsOf(href);
     if (!plain && href !== "#") return resolveUrl(href, base, { encoding });
-    if (own === undefined) own = resolveUrl("#", base);
+    if (own === undefined) own = requestFormOf(base);
+    if (own === null) return resolveUrl(href, base, { encoding });
     if (!plain) return own;
     const way = plain[1] as string;
     let folder = folders.get(way);
     if (folder === undefined) {
-      folder = own === null || way.includes("//") ? resolveUrl(way || "./", base) : folderAt(own, way);
+      folder = folderAt(own, way);
       folders.set(way, folder);
     }
-    return folder === null ? null : folder + plain[2];
+    // Unlike `+`, this copies, and so keeps alive no text that the href is a slice of.
+    return folder === null ? null : [folder, plain[2]].join("");
   };
 }
 
-/** The way is `/`, or any number of `../`. */
-function folderAt(url: string, way: string): string {
+function plainPartsOf(href: string): RegExpExecArray | null {
+  return href.length <= plainHrefCharsMax ? plainHref.exec(href) : null;
+}
+
+function requestFormOf(url: string): string | null {
+  const root = plainPartsOf(url)?.[1];
+  return root?.startsWith("http") && rootAt(root) === root && !url.endsWith("#") ? url : resolveUrl("#", url);
+}
+
+function folderAt(url: string, way: string): string | null {
+  if (way.startsWith("http")) return rootAt(way);
+  if (way.startsWith("//")) return rootAt(url.slice(0, url.indexOf("/")) + way);
   const root = pathStartOf(url);
   let slash = way === "/" ? root : root + pathOf(url).lastIndexOf("/");
   for (let ups = way.length / "../".length; ups > 0 && slash > root; ups--) slash = url.lastIndexOf("/", slash - 1);
   return url.slice(0, slash + 1);
+}
+
+function rootAt(written: string): string | null {
+  if (normalRoots.has(written)) return written;
+  const root = resolveUrl(written);
+  if (normalRoots.size === normalRootsMax) normalRoots.clear();
+  if (root !== null) normalRoots.add(root);
+  return root;
 }
 
 let legacyEncoders: typeof import("@exodus/bytes/whatwg.js") | undefined;

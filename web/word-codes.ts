@@ -11,8 +11,6 @@ const astralCodesMax = 10_000;
 
 /** The kernel remembers the answers, but for characters that take two code units. */
 export function wordCodeOf(codePoint: number): number {
-  // The patterns for all of Unicode take long to compile.
-  if (codePoint < 0x80) return /[a-z\d]/i.test(String.fromCharCode(codePoint)) ? codePoint | 32 : WordCode.separator;
   const code = astralCodes.get(codePoint) ?? codeOf(String.fromCodePoint(codePoint));
   if (codePoint > 0xffff && astralCodes.size < astralCodesMax) astralCodes.set(codePoint, code);
   return code;

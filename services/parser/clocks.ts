@@ -5,13 +5,14 @@ const time = /\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?/g;
 const dateForms =
   /\d{1,4}[-./]\d\d?[-./]\d{1,4}|(?:L{3,10}\.?,? )?(?:\d\d?(?:\.|st|nd|rd|th)? L{3,10}\.?|L{3,10}\.? \d\d?(?:st|nd|rd|th)?),? \d{4}/;
 const dateCharsMax = 48;
+const mayBeOtherLetter = /[\xaa\xb5\xba\xc0-\u1fff\u2071-\uffff]/;
 
-/** `L` in a pattern stands for a letter. Those of all scripts take tens of milliseconds to compile, so ASCII goes without. */
+/** `L` in a pattern stands for a letter. Those of all scripts take tens of milliseconds to compile, so most text goes without. */
 function remover(pattern: string, flags: string): (text: string) => string {
   const ofAscii = new RegExp(pattern.replaceAll("L", "[a-zA-Z]"), flags);
   let ofAny: RegExp | undefined;
   return (text) => {
-    if (!/[^\0-\x7f]/.test(text)) return text.replace(ofAscii, "");
+    if (!mayBeOtherLetter.test(text)) return text.replace(ofAscii, "");
     ofAny ??= new RegExp(pattern.replaceAll("L", "\\p{L}"), `${flags}u`);
     return text.replace(ofAny, "");
   };

@@ -35,3 +35,15 @@ test("UTF-8 is decoded as the standard says, wherever good and bad sequences fal
   const valid = fc.array(fc.oneof(ascii, fc.constantFrom("c3a9", "e5ad97", "f09f9880", "f48fbfbf")), { maxLength: 40 });
   fc.assert(fc.property(valid, isDecoded), { seed: 8, numRuns: 300 });
 });
+
+test("only the first byte order mark is dropped, and it overrules UTF-8", () => {
+  for (const [written, text] of [
+    ["\xef\xbb\xbf\xef\xbb\xbfa", "\ufeffa"],
+    ["a\xef\xbb\xbf", "a\ufeff"],
+    ["\xef\xbb", "\ufffd"],
+    ["\xff\xfea\0", "a"],
+    ["\xfe\xff\0a", "a"],
+    ["\xffa\xed\xa0\x80", "\ufffda\ufffd\ufffd\ufffd"],
+  ])
+    assert.equal(decodeText(bytes(written), "utf-8"), text);
+});

@@ -9,6 +9,11 @@ test("the resolver for a page's links agrees with the URL parser", () => {
     "https://u:p@A.test:8443/x/y/z.html?q=/1/#f/",
     "http://a.test/é//",
     "ftp://a.test/x",
+    "http://a.test/x/y/z.html?q=/1/",
+    "https://a.test:443/x/y#",
+    "http://A.test/x//y/../z",
+    "http://a.test",
+    "nonsense",
   ];
   const resolvers = bases.map((base) => urlResolver(base, "windows-1252"));
   const pieces =

@@ -23,7 +23,7 @@ export class Metadata {
   /** The schema.org types of the things, and of microdata. */
   readonly types: string[] = [];
   /** The title element's text, and then the titles for sharing. */
-  readonly titles: string[];
+  readonly titles: string[] = [];
   readonly title: string | null;
   /** The elements that may give the date: `time`, and microdata's `datePublished`. */
   readonly dated: Element[] = [];
@@ -46,9 +46,9 @@ export class Metadata {
     ];
     for (const element of inDocumentOrder(described)) this.readMicrodata(element);
     this.title = titleOf(model, cuts);
-    this.titles = [this.title, this.meta("og:title", "twitter:title"), this.property("headline")].flatMap(
-      (title) => title ?? [],
-    );
+    for (const title of [this.title, this.meta("og:title", "twitter:title"), this.property("headline")]) {
+      if (title !== null) this.titles.push(title);
+    }
   }
 
   /** The content of the first of these meta elements that the page has, by name, property or the like. */

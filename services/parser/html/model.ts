@@ -1,12 +1,13 @@
 // A page as two flat lists in document order: its elements, and its runs of text. Both are rows in the kernel's tables
 // that point into the source, so no object is made and no text is decoded until somebody asks for it.
 import { decodeHTML } from "entities/decode";
+import { findAttribute, ofAttribute, ownersOf } from "./attributes.js";
 import { Element, type Run, runIn } from "./nodes.js";
 import type { PageImage } from "./page-image.js";
 import { decodedValue } from "./page-kernel.js";
 import { idOfTag, knownTags, type ListedTag } from "./tags.js";
 import type { ValueCache } from "./value-cache.js";
-import { AttributeColumn, Chains, Context, ElementColumn, Hashed, RunColumn } from "./vocabulary.js";
+import { AttributeColumn, Context, ElementColumn, Hashed, RunColumn } from "./vocabulary.js";
 
 export type { Element, Run };
 
@@ -85,14 +86,8 @@ export class PageModel {
 
   /** The elements with that attribute, in document order. */
   withAttribute(name: string): Element[] {
-    const { kernel, chainsAt } = this.image;
-    const chain = ((name.charCodeAt(0) & 31) + 32 * name.length) & (Chains.ofAttributes - 1);
     const found: Element[] = [];
-    let attribute = kernel.numbers[chainsAt + Chains.ofTags + chain] as number;
-    for (; attribute >= 0; attribute = this.ofAttribute(attribute, AttributeColumn.previousAlike)) {
-      if (this.isNamed(attribute, name))
-        found.push(this.elementAt(this.ofAttribute(attribute, AttributeColumn.element)));
-    }
+    for (const index of ownersOf(this.image, name)) found.push(this.elementAt(index));
     return inDocumentOrder(found);
   }
 
@@ -101,33 +96,28 @@ export class PageModel {
     return this.image.kernel.slice(start, Math.min(end, this.length));
   }
 
-  codeAt(at: number): number {
-    const { bytes, sourceAt } = this.image.kernel;
-    return (bytes[sourceAt + 2 * at] as number) | ((bytes[sourceAt + 2 * at + 1] as number) << 8);
-  }
-
   /** The decoded value of an attribute, whose name is given in lower case: `model.attribute(element, "class")`. */
   attribute(element: Element, name: string): string | undefined {
-    const attribute = this.find(element, name);
+    const attribute = findAttribute(this.image, element, name);
     return attribute < 0 ? undefined : this.valueAt(attribute);
   }
 
   has(element: Element, name: string): boolean {
-    return this.find(element, name) >= 0;
+    return findAttribute(this.image, element, name) >= 0;
   }
 
   /** The decoded value of the attribute in that row. */
   valueAt(attribute: number): string {
-    const start = this.ofAttribute(attribute, AttributeColumn.valueStart);
-    return decodedValue(this.image.kernel.slice(start, this.ofAttribute(attribute, AttributeColumn.valueEnd)));
+    const start = ofAttribute(this.image, attribute, AttributeColumn.valueStart);
+    return decodedValue(this.image.kernel.slice(start, ofAttribute(this.image, attribute, AttributeColumn.valueEnd)));
   }
 
   /** What the cache makes of an attribute's decoded value. */
   lookUp<Value>(element: Element, name: string, cache: ValueCache<Value>): Value | undefined {
-    const attribute = this.find(element, name);
+    const attribute = findAttribute(this.image, element, name);
     if (attribute < 0) return undefined;
-    const start = this.ofAttribute(attribute, AttributeColumn.valueStart);
-    const end = this.ofAttribute(attribute, AttributeColumn.valueEnd);
+    const start = ofAttribute(this.image, attribute, AttributeColumn.valueStart);
+    const end = ofAttribute(this.image, attribute, AttributeColumn.valueEnd);
     if (end - start > Hashed.charsMax) return cache.compute(this.valueAt(attribute));
     const hash = this.image.kernel.exports.hashOfPart(start, end);
     return cache.get(hash) ?? cache.add(hash, this.valueAt(attribute));
@@ -135,7 +125,9 @@ export class PageModel {
 
   /** Where in the source the element's attributes begin, if it has any. */
   placeOf({ attributeStart }: Element): number {
-    return attributeStart < this.image.attributeCount ? this.ofAttribute(attributeStart, AttributeColumn.nameStart) : 0;
+    return attributeStart < this.image.attributeCount
+      ? ofAttribute(this.image, attributeStart, AttributeColumn.nameStart)
+      : 0;
   }
 
   /** The run's text, with character references decoded and white space as written. `end` can end it early. */
@@ -157,33 +149,6 @@ export class PageModel {
 
   private otherTag(start: number, length: number): string {
     return this.slice(start, start + length).toLowerCase();
-  }
-
-  private ofAttribute(attribute: number, column: AttributeColumn): number {
-    const { image } = this;
-    return image.kernel.numbers[image.attributesAt + AttributeColumn.count * attribute + column] as number;
-  }
-
-  /** The attribute's row, or -1. */
-  private find(element: Element, name: string): number {
-    return element.attributeBits & (1 << (name.charCodeAt(0) + name.length)) ? this.search(element, name) : -1;
-  }
-
-  private search({ attributeStart, attributeEnd }: Element, name: string): number {
-    for (let attribute = attributeStart; attribute < attributeEnd; attribute++) {
-      if (this.isNamed(attribute, name)) return attribute;
-    }
-    return -1;
-  }
-
-  private isNamed(attribute: number, name: string): boolean {
-    if (this.ofAttribute(attribute, AttributeColumn.nameLength) !== name.length) return false;
-    const start = this.ofAttribute(attribute, AttributeColumn.nameStart);
-    for (let at = 0; at < name.length; at++) {
-      const code = this.codeAt(start + at);
-      if ((code >= 65 && code <= 90 ? code + 32 : code) !== name.charCodeAt(at)) return false;
-    }
-    return true;
   }
 }
 

@@ -42,6 +42,12 @@ export class PageImage {
     return this.holder ?? this.restore();
   }
 
+  /** A character of the source. */
+  codeAt(at: number): number {
+    const { bytes, sourceAt } = this.kernel;
+    return (bytes[sourceAt + 2 * at] as number) | ((bytes[sourceAt + 2 * at + 1] as number) << 8);
+  }
+
   /** Makes way for another source. */
   leave(): void {
     const { bytes, sourceAt } = this.kernel;

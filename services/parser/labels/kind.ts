@@ -6,25 +6,13 @@ import type { AnalysedHtml } from "../html/analyse-html.js";
 import type { Element } from "../html/model.js";
 import { Context } from "../html/vocabulary.js";
 import { hasCaptcha, hasChallengeMark, mayHaveChallengeMark } from "./challenges.js";
-import { type Outline, textStart } from "./outline.js";
+import { Notice } from "./notice.js";
+import type { Outline } from "./outline.js";
 import * as phrases from "./phrases.js";
-import { normalised, says } from "./phrases.js";
-import { Place } from "./vocabulary.js";
+import { says } from "./phrases.js";
 
 /** How much text of its own a page may have, in characters, to be taken for a notice on ever stronger evidence. */
 const chars = { bare: 60, remark: 350, notice: 900, longNotice: 2500 };
-
-interface Notice {
-  page: AnalysedHtml;
-  outline: Outline;
-  status: number;
-  ownChars: number;
-  /** The parts of the title, then the first headings. This and `text` are normalised. */
-  headlines: string[];
-  text: string;
-  /** The visible fields that take text, outside headers and sidebars. */
-  fields: string[];
-}
 
 export function kindOfStatus(status: number): PageKind | null {
   if (status === 401) return "login";
@@ -33,7 +21,7 @@ export function kindOfStatus(status: number): PageKind | null {
 
 export function kindOfHtml(page: AnalysedHtml, outline: Outline, status: number): PageKind {
   if (outline.plainChars < chars.longNotice) {
-    const notice = noticeOf(page, outline, status);
+    const notice = new Notice(page, outline, status);
     if (isChallenge(notice)) return "blocked";
     if (status < 400 && isErrorNotice(notice)) return "error";
     if ((status < 400 || status === 403) && isLogin(notice)) return "login";
@@ -42,27 +30,13 @@ export function kindOfHtml(page: AnalysedHtml, outline: Outline, status: number)
   return kindOfStatus(status) ?? (isList(outline) ? "list" : "content");
 }
 
-function noticeOf(page: AnalysedHtml, outline: Outline, status: number): Notice {
-  const { model } = page;
-  const isOwn = ({ index, context }: Element) =>
-    !(context & Context.unseen || (outline.places[index] ?? 0) & Place.furniture);
-  const title = model.withTags(["title"], Context.foreign)[0];
-  const titleParts = title ? textStart(model, title, 200, () => true).split(/ [-–—·•»:/]+ |[|｜_]| :: /) : [];
-  const headlines = [...titleParts, ...outline.headings.map((heading) => textStart(model, heading, 200))];
-  const fields = model
-    .withTags(["input", "textarea"])
-    .filter(isOwn)
-    .map((input) => (input.tag === "input" ? (model.attribute(input, "type") ?? "text").toLowerCase() : input.tag))
-    .filter((type) => /^(?:text|textarea|email|password|tel)$/.test(type));
-  const text = normalised(textStart(model, model.elementAt(0), chars.notice, isOwn));
-  return { page, outline, status, ownChars: outline.plainChars, headlines: headlines.map(normalised), text, fields };
-}
-
-function isChallenge({ page, outline, status, ownChars, headlines, text, fields }: Notice): boolean {
+function isChallenge(notice: Notice): boolean {
+  const { page, outline, status, ownChars, headlines, fields } = notice;
   const isAlone = outline.visibleChars < ownChars + chars.remark;
   if (!isAlone && status < 400 && ownChars > chars.remark) return false;
   const isBare = outline.visibleChars < chars.bare && (status >= 400 || headlines.length === 0);
   const { model } = page;
+  const { text } = notice;
   if (hasChallengeMark(isBare || mayHaveChallengeMark(model) ? model.slice() : "", text, isBare)) return true;
   // A form that asks for more is a contact or login form, with a captcha as its guard.
   if (fields.length > 1 || fields.includes("textarea")) return false;
@@ -80,11 +54,12 @@ function isChallenge({ page, outline, status, ownChars, headlines, text, fields 
   return isAlone && (ownChars < chars.remark ? isHeadlined || isSaid : saidCount > 2);
 }
 
-function isErrorNotice({ outline, ownChars, headlines, text, fields }: Notice): boolean {
+function isErrorNotice(notice: Notice): boolean {
+  const { outline, ownChars, headlines, fields } = notice;
   if (fields.includes("password")) return false;
   const named = headlines.filter((line) => says(line, phrases.errorPhrase) || says(line, phrases.errorWord));
   if (named.length === 0 && ownChars >= chars.bare * 4) return false;
-  const opening = text.slice(0, 250);
+  const opening = notice.text.slice(0, 250);
   const isExplained = says(opening, phrases.errorPhrase) && says(opening, phrases.noticeSubject);
   if (named.some(isOnlyError)) {
     const isApology = isExplained && /sorry|oops|you(?:'re| are| were)? (?:requested|looking)/.test(opening);
@@ -101,7 +76,8 @@ function isOnlyError(headline: string): boolean {
   return rest.replace(phrases.noticeFiller, "").length <= 2;
 }
 
-function isLogin({ outline, ownChars, headlines, text, fields }: Notice): boolean {
+function isLogin(notice: Notice): boolean {
+  const { outline, ownChars, headlines, fields } = notice;
   const isNamed = (line: string) => line.length < 60 && says(line, phrases.loginPhrase);
   if (ownChars > chars.remark && !fields.includes("password")) return false;
   const isHeadlined = headlines.slice(0, headlines.length - outline.headings.length + 1).some(isNamed);
@@ -109,14 +85,18 @@ function isLogin({ outline, ownChars, headlines, text, fields }: Notice): boolea
     if (isHeadlined) return outline.proseChars < chars.notice;
     return ownChars < chars.remark && outline.proseChars < chars.bare * 2 && outline.links < 12;
   }
+  const { text } = notice;
   const offersSignIn = fields.length === 1 || /(?:continue|(?:sign|log) ?in) with/.test(text);
   return (isHeadlined && offersSignIn) || (ownChars < chars.bare * 3 && says(text, phrases.loginDemand));
 }
 
 const mountId = /^_{0,3}(?:[\w]{1,12}[-_])?(?:root|app|application|next|nuxt|gatsby|svelte|mount|main|content)$/i;
 
-function isShell({ page: { model }, outline, ownChars, text }: Notice): boolean {
+function isShell(notice: Notice): boolean {
+  const { outline, ownChars } = notice;
   if (ownChars + outline.linkChars > chars.remark) return false;
+  const { model } = notice.page;
+  const { text } = notice;
   const isProgram = (script: Element) => /^$|script|module/i.test(model.attribute(script, "type") ?? "");
   if (!model.withTags(["script"]).some(isProgram)) return false;
   const charsIn = ({ runStart, runEnd }: Element) =>

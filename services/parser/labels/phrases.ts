@@ -4,7 +4,8 @@ const anyOf = (...lines: string[]) => lines.join("|");
 const pattern = (...lines: string[]) => new RegExp(anyOf(...lines), "g");
 
 export function normalised(text: string): string {
-  return text.toLowerCase().replace(/[’‘`]/g, "'").replaceAll("\u00a0", " ");
+  const lower = text.toLowerCase();
+  return /[’‘`\u00a0]/.test(lower) ? lower.replace(/[’‘`]/g, "'").replaceAll("\u00a0", " ") : lower;
 }
 
 export const errorPhrase = pattern(

@@ -1,9 +1,11 @@
 import type { Media } from "../../../schemas/media.js";
+import type { Link } from "../../../schemas/pages.js";
 import { urlResolver } from "../../../web/url.js";
 import type { HtmlPage } from "../html/analyse-html.js";
 import { baseOf } from "../html/links.js";
 import type { Element, PageModel } from "../html/model.js";
 import { lineOf, oneLine } from "../html/text.js";
+import { ValueCache } from "../html/value-cache.js";
 import { Cuts } from "../limits.js";
 import { pixels } from "./fetched-media.js";
 
@@ -22,52 +24,87 @@ const extensions = {
 const typeOfExtension = new Map(
   Object.entries(extensions).flatMap(([type, names]) => names.split(" ").map((name) => [name, type] as const)),
 );
-const captionClass = /caption(?!ed)/i;
+const captionClasses = new ValueCache((names) => /caption(?!ed)/i.test(names));
+const sizes = new ValueCache((size) => pixels(Number(oneLine(size).replace(/px$/, ""))) ?? 0);
 
 /** The images, sounds and videos that a page shows, and then those that it links to. Each URL is listed once. */
-export function mediaOf({ url, charset, model, anchors }: HtmlPage): Media[] {
-  const byUrl = new Map<string, Media>();
-  const captions = new Captions(model);
-  const attribute = (element: Element, name: string) => oneLine(model.attribute(element, name) ?? "");
-  let resolve: ReturnType<typeof urlResolver> | undefined;
+export function mediaOf(page: HtmlPage): Media[] {
+  const list = new MediaList(page);
+  for (const element of page.model.withTags(["img", "video", "audio", "source"])) {
+    list.addElement(element);
+    if (list.byUrl.size >= mediaMax) break;
+  }
+  let last: Link | undefined;
+  let type: string | undefined;
+  for (const { index, link } of page.anchors) {
+    if (link !== last) type = typeOfExtension.get(extensionOf(link.url));
+    last = link;
+    if (type) list.add(link.url, type, page.model.elementAt(index), link.text);
+  }
+  return [...list.byUrl.values()];
+}
 
-  function add(target: string | null, type: string, element: Element, text: string): void {
-    if (target === null || target === url || target.length > urlCharsMax) return;
-    const size = (name: string) => pixels(Number(attribute(element, name).replace(/px$/, "")));
-    const [width, height] = [size("width"), size("height")];
+class MediaList {
+  readonly byUrl = new Map<string, Media>();
+  private readonly captions: Captions;
+  private resolve: ReturnType<typeof urlResolver> | undefined;
+
+  constructor(private readonly page: HtmlPage) {
+    this.captions = new Captions(page.model);
+  }
+
+  addElement(element: Element): void {
+    const { tag, parent } = element;
+    if (tag === "img") this.addShown(imageSourceOf(this.page.model, element), "image", element);
+    else if (tag !== "source") {
+      this.addShown(this.attribute(element, "src"), tag, element);
+      this.addShown(this.attribute(element, "poster"), "image", element);
+    } else if (parent?.tag === "video" || parent?.tag === "audio") {
+      this.addShown(this.attribute(element, "src"), parent.tag, parent);
+    }
+  }
+
+  add(url: string | null, type: string, element: Element, text: string): void {
+    const page = this.page.url;
+    if (url === null || url === page || url.length > urlCharsMax) return;
+    const width = this.size(element, "width");
+    const height = this.size(element, "height");
     // A spacer, or a pixel that counts visitors.
     if (width === 1 || height === 1) return;
-    const unfetched = { format: null, bytes: null, width, height, seconds: null };
-    const media = byUrl.get(target) ?? { url: target, type, text: null, caption: null, page: url, ...unfetched };
+    const media = this.byUrl.get(url) ?? {
+      url,
+      type,
+      text: null,
+      caption: null,
+      page,
+      format: null,
+      bytes: null,
+      width,
+      height,
+      seconds: null,
+    };
     media.text ??= shortened(text);
-    media.caption ??= captions.of(element);
-    if (byUrl.size < mediaMax) byUrl.set(target, media);
+    media.caption ??= this.captions.of(element);
+    if (this.byUrl.size < mediaMax) this.byUrl.set(url, media);
   }
 
-  function addShown(href: string, type: string, element: Element): void {
+  private addShown(href: string, type: string, element: Element): void {
     if (href === "") return;
-    resolve ??= urlResolver(baseOf(model, url, charset), charset);
-    const link = ancestorsOf(element).find(({ tag }) => tag === "a");
-    const label = attribute(element, "alt") || attribute(element, "aria-label") || attribute(element, "title");
-    add(resolve(href), type, element, label || (link ? textOf(model, link) : ""));
+    const { url, charset, model } = this.page;
+    this.resolve ??= urlResolver(baseOf(model, url, charset), charset);
+    const label =
+      this.attribute(element, "alt") || this.attribute(element, "aria-label") || this.attribute(element, "title");
+    const link = label === "" ? ancestorOf(element, "a") : undefined;
+    this.add(this.resolve(href), type, element, link ? textOf(model, link) : label);
   }
 
-  for (const element of model.withTags(["img", "video", "audio", "source"])) {
-    const { tag, parent } = element;
-    if (tag === "img") addShown(imageSourceOf(model, element), "image", element);
-    else if (tag === "video" || tag === "audio") {
-      addShown(attribute(element, "src"), tag, element);
-      addShown(attribute(element, "poster"), "image", element);
-    } else if (tag === "source" && (parent?.tag === "video" || parent?.tag === "audio")) {
-      addShown(attribute(element, "src"), parent.tag, parent);
-    }
-    if (byUrl.size >= mediaMax) break;
+  private size(element: Element, name: string): number | null {
+    return this.page.model.lookUp(element, name, sizes) || null;
   }
-  for (const { index, link } of anchors) {
-    const type = typeOfExtension.get(extensionOf(link.url));
-    if (type) add(link.url, type, model.elementAt(index), link.text);
+
+  private attribute(element: Element, name: string): string {
+    return oneLine(this.page.model.attribute(element, name) ?? "");
   }
-  return [...byUrl.values()];
 }
 
 function extensionOf(url: string): string {
@@ -93,6 +130,10 @@ function ancestorsOf(element: Element): Element[] {
   return ancestors;
 }
 
+function ancestorOf(element: Element, wanted: string): Element | undefined {
+  return ancestorsOf(element).find(({ tag }) => tag === wanted);
+}
+
 function textOf(model: PageModel, element: Element): string {
   return lineOf(model, element, new Cuts(), Math.min(element.runEnd, element.runStart + runsMax));
 }
@@ -115,8 +156,9 @@ class Captions {
   }
 
   #ofFigure(figure: Element): Element | undefined {
-    const figureOf = (caption: Element) => ancestorsOf(caption).find(({ tag }) => tag === "figure");
-    this.#ofFigures ??= new Map(this.model.all("figcaption").map((caption) => [figureOf(caption), caption]));
+    this.#ofFigures ??= new Map(
+      this.model.all("figcaption").map((caption) => [ancestorOf(caption, "figure"), caption]),
+    );
     return this.#ofFigures.get(figure);
   }
 
@@ -125,7 +167,7 @@ class Captions {
       const next = this.model.elementAt(index);
       if (next.parent === element) continue;
       if (next.tag === "img" || next.runStart > element.runEnd + 2) return undefined;
-      const isCaption = captionClass.test(this.model.attribute(next, "class") ?? "");
+      const isCaption = this.model.lookUp(next, "class", captionClasses);
       if (isCaption && next.parent && near.includes(next.parent)) return next;
     }
     return undefined;

@@ -13,6 +13,7 @@ test("clocks, timers and counters are no change", () => {
     ["1/1/2026, 12:00:00 AM", "1/2/2026, 1:00:00 PM"],
     ["Thursday, 1 January 2026 at 00:00:00", "Friday, 2 January 2026 at 01:00:00"],
     ["Thu Jan 01 2026 00:00:00 GMT+0000", "Fri Jan 02 2026 01:00:00 GMT+0000"],
+    ["28 février 2026 à 00:00:00", "1 août 2026 à 01:00:00"],
     ["2026-01-01T00:00:00.000Z", "2026-01-02T00:00:00.120Z"],
   ])
     assert.ok(isSame(before, after), before);

@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { spamScoreMin } from "../../../schemas/labels.js";
+import { readHtml } from "../../../services/parser/html/read-html.js";
+import { mayHaveChallengeMark } from "../../../services/parser/labels/challenges.js";
+import { outlineOf } from "../../../services/parser/labels/outline.js";
+import { Cuts } from "../../../services/parser/limits.js";
 import { label } from "../../labelled/label.js";
 import { article, bare, paragraphs, prose } from "../../labelled/parts.js";
 import { tuning } from "../../labelled/tuning.js";
@@ -66,4 +70,20 @@ test("a file's headers give its usage, and a value that is no directive gives no
 test("listed terms are text, never patterns", async () => {
   const scoreOf = async (term) => (await label({ html: "<p>Learn C++ (now)", terms: [term] })).spam.score;
   assert.deepEqual([await scoreOf("c++ (NOW)"), await scoreOf("l.arn"), await scoreOf("[a")], [0.6, 0, 0]);
+});
+
+test("an href is a fragment or a link by its decoded value", () => {
+  const linksIn = (href) => outlineOf({ model: readHtml(`<a href="${href}">x</a>`, new Cuts()) }).links;
+  assert.deepEqual(["#x", "&#35;x", "&num;x", "&#47;x", "&x", "/#x", ""].map(linksIn), [0, 0, 0, 1, 1, 1, 1]);
+});
+
+test("the sieve passes a challenge's mark wherever it stands, and stops a page without one", () => {
+  const passes = (source) => mayHaveChallengeMark(readHtml(source, new Cuts()));
+  for (let lead = 0; lead < 12; lead++) assert.ok(passes(`${"x".repeat(lead)}/_fs-ch-`), `after ${lead}`);
+  assert.ok(!passes(article("bees")));
+});
+
+test("Akamai's refusal is known in a long notice too", async () => {
+  const html = `<h1>Access Denied</h1><p>Reference&#32;&#35;18.2d351ab8.1557333295.a4e16ab</p><p>${"Please ask your administrator. ".repeat(40)}`;
+  assert.equal((await label({ html })).kind, "blocked");
 });

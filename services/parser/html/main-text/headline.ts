@@ -10,23 +10,20 @@ const runsMax = 40;
 
 /** The heading that names the page: the longest that its titles repeat, or else its first `h1`. */
 export function findHeadline(outline: Outline, titles: string[], cuts: Cuts): Element | null {
-  const said = titles.map(lettersOf);
-  const saidMax = Math.max(0, ...said.map(({ length }) => length));
+  const said = titles.map(lettersOf).join(" ");
+  const titleLetters = `${said} `.indexOf(" ");
   let best: Element | null = null;
   let bestScore = 0;
   for (const tags of [["h1"], ["h2", "h3"]]) {
     const isFirst = tags.length === 1;
     // A lesser heading scores no more than its letters.
-    if (!isFirst && bestScore >= saidMax) break;
+    if (!isFirst && bestScore >= said.length) break;
     const headings = outline.model
       .withTags(tags, Context.unseen)
       .filter(({ runStart, runEnd }) => runEnd > runStart && runEnd - runStart < runsMax);
     for (const heading of headings.slice(0, candidatesMax)) {
       const letters = lettersOf(lineOf(outline.model, heading, cuts));
-      const isSaid =
-        letters.length >= 2 &&
-        said.some((title) => title.includes(letters)) &&
-        (isFirst || letters.length * 4 > (said[0] ?? "").length);
+      const isSaid = letters.length >= 2 && said.includes(letters) && (isFirst || letters.length * 4 > titleLetters);
       let score = isSaid ? letters.length * (isFirst ? 2 : 1) : isFirst && letters.length > 0 ? 12 : 0;
       if (score > 0 && isInChrome(outline, heading)) score /= 8;
       if (score > bestScore) [best, bestScore] = [heading, score];

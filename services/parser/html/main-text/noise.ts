@@ -1,7 +1,8 @@
 // Which elements are no part of the main text, wherever it turns out to be.
 
 import { type Element, inDocumentOrder } from "../model.js";
-import { RunColumn, Trait } from "../vocabulary.js";
+import { idOfTag } from "../tags.js";
+import { ElementColumn, RunColumn, Trait } from "../vocabulary.js";
 import type { Genre } from "./genre.js";
 import { cover, holds, isProse, type Outline, type Sums } from "./outline.js";
 import { Hint, Within } from "./vocabulary.js";
@@ -61,6 +62,7 @@ function namedBody(outline: Outline, prose: Sums): Element | null {
 const pagerWords = /^\W*(?:prev(?:ious)?|next|up|home)(?: page| topic| chapter)?\W*$/i;
 /** The letters with which none of those words begins. */
 const otherInitials = new Set(Array.from("abcdefgijklmoqrstvwxyz", (letter) => letter.charCodeAt(0)));
+const anchorTag = idOfTag("a");
 const pagerSizeMax = 260;
 
 /** The small blocks around links to the previous and the next page. */
@@ -72,9 +74,10 @@ function pagersOf(outline: Outline): Element[] {
   for (const line of outline.lines) {
     if (line.linkSize === 0 || line.linkSize > 16 || line.size > 40) continue;
     for (let at = line.runStart; at < line.runEnd; at++) {
-      if (otherInitials.has(model.codeAt(model.ofRun(at, RunColumn.start)) | 32)) continue;
-      const word = model.runAt(at);
-      if (word.element.tag !== "a" || word.end - word.start > 40 || !pagerWords.test(model.text(word))) continue;
+      if (model.ofElement(model.ofRun(at, RunColumn.element), ElementColumn.tag) !== anchorTag) continue;
+      const start = model.ofRun(at, RunColumn.start);
+      if (otherInitials.has(model.image.codeAt(start) | 32) || model.ofRun(at, RunColumn.end) - start > 40) continue;
+      if (!pagerWords.test(model.text(model.runAt(at)))) continue;
       bulk ??= bulkOf(outline);
       let block = line.block;
       for (let steps = 0; steps < 8 && block.parent && bulk.of(block.parent) <= pagerSizeMax; steps++)

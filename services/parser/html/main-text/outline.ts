@@ -41,8 +41,8 @@ export class Outline {
   /** By element: 1 if no reader sees it. */
   readonly unseen: Uint8Array;
   readonly lines: Line[];
-  /** The visible blocks and cells that hold text. */
-  readonly blocks: Element[];
+  /** The indexes of the visible blocks and cells that hold text. */
+  private readonly blockIndexes: Int32Array;
   /** The visible elements that have a hint, and the headers. */
   readonly hinted: Element[];
   /** How many visible elements are or lie in code. */
@@ -51,6 +51,7 @@ export class Outline {
   /** Bits of `Hint` and `Within`, by element. */
   private readonly marks: Uint16Array;
   private readonly linesBefore: Int32Array;
+  private madeBlocks: Element[] | undefined;
 
   constructor(readonly model: PageModel) {
     const { elementCount, runCount } = model;
@@ -69,10 +70,15 @@ export class Outline {
     this.marks = room.shortsAt(marksAt, elementCount);
     this.unseen = room.bytesAt(unseenAt, elementCount);
     this.linesBefore = room.numbersAt(linesBeforeAt, runCount + 1);
-    this.blocks = elementsIn(model, numbers, blocksAt >> 2, numbers[found + Found.blocks] as number);
+    this.blockIndexes = room.numbersAt(blocksAt, numbers[found + Found.blocks] as number);
     this.hinted = elementsIn(model, numbers, hintedAt >> 2, numbers[found + Found.hinted] as number);
     this.codeElements = numbers[found + Found.codeElements] as number;
     this.lines = linesIn(model, numbers, linesAt >> 2, lineCount);
+  }
+
+  get blocks(): Element[] {
+    this.madeBlocks ??= elementsIn(this.model, this.blockIndexes, 0, this.blockIndexes.length);
+    return this.madeBlocks;
   }
 
   has(element: Element, hints: number): boolean {
@@ -91,8 +97,9 @@ export class Outline {
   /** Sums a figure of each line. */
   sums(figureOf: (line: Line) => number): Sums {
     const { lines } = this;
-    // A fraction makes it an array of doubles from the start, whatever the figures are.
-    const before = new Array<number>(lines.length + 1).fill(0.5);
+    const before = new Array<number>(lines.length + 1);
+    // A fraction makes it an array of doubles from the start, whatever the figures are. `fill` would leave compiled code.
+    before[0] = 0.5;
     before[0] = 0;
     for (let at = 0; at < lines.length; at++) before[at + 1] = (before[at] as number) + figureOf(lines[at] as Line);
     return new Sums(before, this.linesBefore);

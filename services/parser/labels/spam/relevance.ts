@@ -19,14 +19,21 @@ export function relevanceSigns(
 ): Sign[] {
   if (mainText.length < textCharsMin) return [];
   // The start of the text nearly always settles it.
-  const opening = mainText.slice(0, 1000).toLowerCase();
+  let lower: string | undefined;
+  const opening = () => (lower ??= mainText.slice(0, 1000).toLowerCase());
   const signs: Sign[] = [];
   if (title !== null) {
     const stems = stemsOf(title);
     // A heading that only repeats the title proves nothing, if the title offers the usual wares.
     const isBait = wares.test(title);
     const without = (text: string) => (isBait ? text.replace(title.toLowerCase(), "") : text);
-    if (isUnrelated(stems, without(opening), () => without(allText().toLowerCase()))) {
+    if (
+      isUnrelated(
+        stems,
+        () => without(opening()),
+        () => without(allText().toLowerCase()),
+      )
+    ) {
       signs.push(...sign("unrelated-title", isBait ? 0.7 : stems.length > 3 ? 0.5 : 0.3));
     }
   }
@@ -58,8 +65,9 @@ function stemsOf(claim: string, ignored?: Set<string>): string[] {
   return stems;
 }
 
-function isUnrelated(stems: string[], opening: string, wholeText: () => string): boolean {
+function isUnrelated(stems: string[], openingOf: () => string, wholeText: () => string): boolean {
   if (stems.length < 3) return false;
+  const opening = openingOf();
   // One word in five may be there by chance.
   const isAbsentFrom = (text: string) => stems.filter((stem) => startsWord(text, stem)).length <= stems.length / 5;
   return isAbsentFrom(opening) && scriptOf(stems.join("")) === scriptOf(opening) && isAbsentFrom(wholeText());

@@ -22,18 +22,18 @@ export function htmlSigns(page: AnalysedHtml, outline: Outline, claims: Claims):
   let visible: string | undefined;
   const allText = () => (visible ??= visibleText(page.model, page.cuts));
   const hasSubject = claims.kind === "content" || claims.kind === "list";
-  return [
-    ...hiddenSigns(page, outline, outward),
-    ...stuffingSigns(page.model, outline),
-    ...linkFarmSigns(page, outline, outward),
-    ...termSigns(claims.spamTerms, () => `${claims.title ?? ""}\n${allText()}`),
-    ...(hasSubject ? relevanceSigns(claims, page.main.text, allText) : []),
-    ...redirectSigns(page),
-  ];
+  return hiddenSigns(page, outline, outward).concat(
+    stuffingSigns(page.model, outline),
+    linkFarmSigns(page, outline, outward),
+    termSigns(claims.spamTerms, () => `${claims.title ?? ""}\n${allText()}`),
+    hasSubject ? relevanceSigns(claims, page.main.text, allText) : [],
+    redirectSigns(page),
+  );
 }
 
 /** Each reason counts once, at its strongest, and removes its share of the doubt that the others leave. */
 export function spamOf(signs: readonly Sign[]): Spam {
+  if (signs.length === 0) return { score: 0, reasons: [] };
   const weights = new Map<Reason, number>();
   for (const { reason, weight } of signs.toSorted((a, b) => b.weight - a.weight)) {
     if (!weights.has(reason)) weights.set(reason, weight);

@@ -23,7 +23,8 @@ export function stuffingSigns(model: PageModel, outline: Outline): Sign[] {
 export function stuffingOf(counts: WordCounts): number {
   const words = counts.of(WordCount.words);
   if (words < 24) return 0;
-  const [repeats, top] = [counts.of(WordCount.repeats), counts.of(WordCount.topSingle)];
+  const top = counts.of(WordCount.topSingle);
+  const repeats = counts.of(WordCount.repeats);
   const isBareList = counts.of(WordCount.keywords) > 0.8 * words && counts.of(WordCount.sentenceEnds) < words / 30;
   if (isBareList && top >= 6 && (top > 0.14 * words || repeats > 0.45 * words)) return 0.8;
   if (top >= 10 && top > 0.25 * words) return 0.7;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { decodeHTML } from "entities/decode";
 import fc from "fast-check";
 import { release } from "../../../../services/parser/html/page-kernel.js";
 import { readHtml } from "../../../../services/parser/html/read-html.js";
@@ -77,4 +78,65 @@ test("a value cache answers for each value's own text, though it holds few", () 
     model.elements.slice(1).map((element) => model.lookUp(element, "class", cache)),
     values.map((value) => `(${value})`),
   );
+});
+
+test("character references are decoded as the standard says, whether the kernel knows them or not", () => {
+  const pieces = [
+    "&",
+    "#",
+    ";",
+    "lt",
+    "amp;",
+    "&gt;",
+    "&quot;",
+    "&nbsp;",
+    "&copy;",
+    "&#",
+    "0",
+    "9",
+    "65",
+    "150",
+    "55296",
+    "x",
+    "long words",
+  ];
+  forAll(jumbles(pieces), (text) =>
+    assert.equal(textOf(read(`<pre>[${text}]`)), decodeHTML(`[${text}]`).replace(/\r\n?/g, "\n")),
+  );
+});
+
+test("the chains of tags and attributes, and each element's end, agree with a walk over all elements", () => {
+  const pieces = [
+    "<b>",
+    "</b>",
+    "<DIV Style>",
+    "</div>",
+    "<p style=a style=b>",
+    "<i stylo>",
+    "<template>",
+    "<html style>",
+    "<br>",
+    "x",
+  ];
+  forAll(jumbles(pieces), (source) => {
+    const model = read(source);
+    const indexes = (elements) => elements.map(({ index }) => index);
+    const all = (isWanted) => indexes(model.elements.filter(isWanted));
+    assert.deepEqual(
+      indexes(model.withTags(["p", "b"], 0)),
+      all(({ tag }) => tag === "p" || tag === "b"),
+    );
+    assert.deepEqual(
+      indexes(model.withAttribute("style")),
+      all((element) => model.has(element, "style")),
+    );
+    const isInside = (inner, outer) => inner !== null && (inner === outer || isInside(inner.parent, outer));
+    for (const outer of model.elements) assert.equal(outer.end, all((inner) => isInside(inner, outer)).at(-1) + 1);
+  });
+});
+
+test("a released page cannot be read", () => {
+  const model = read("<p>Gone");
+  release(model);
+  assert.throws(() => textOf(model), /after its release/);
 });

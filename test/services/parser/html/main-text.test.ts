@@ -63,3 +63,12 @@ for (const [which, path] of Object.entries(manuals)) {
     assert.ok((await f1Of(pages, withoutMarks)) >= 0.95);
   });
 }
+
+test("a line that is a link's own address stays in an article, however its characters are written", async () => {
+  for (const written of ["https://b.test/report", "https&#x3A;&#x2F;&#x2F;b.test/report"]) {
+    const { text } = await parseHtml(
+      `<article class=entry-content>${paragraphs(5)}<p><a href=/r>${written}</a></p>${paragraphs(5)}</article>`,
+    );
+    assert.match(text, /^https:\/\/b\.test\/report$/m);
+  }
+});
