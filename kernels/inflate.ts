@@ -1,4 +1,4 @@
-// Inflates a sound DEFLATE stream (RFC 1951) in one go, for web/inflate.ts. Whatever is amiss or unusual is left to zlib.
+// Inflates a sound DEFLATE stream (RFC 1951) in one go, for web/inflate.ts. Any other is left to zlib.
 import { Entry, Huffman, huffmanBytes } from "./inflate/huffman";
 
 /** The caller has the memory from here on. */

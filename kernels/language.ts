@@ -84,7 +84,10 @@ function readEntry(start: usize, end: usize, pairs: usize): usize {
   return at;
 }
 
-/** Fills `sums`, and returns how many different n-grams the words have. It needs 40 bytes of room for each of theirs and one. */
+/**
+ * Fills `sums`, and returns how many different n-grams the words have. At `keys` it needs 40 bytes of room for each
+ * byte of the words, and 40 more.
+ */
 export function addScores(words: usize, end: usize, keys: usize): i32 {
   const keysEnd = writeKeys(words, end, keys);
   const seen = keysEnd + 4;

@@ -33,6 +33,7 @@ interface Exports {
   mix(value: number): number;
 }
 
+const groupMinima = new Int32Array(bandCount * bandWidth);
 let kernel: Kernel<Exports> | undefined;
 
 /** Null for next to no text. Case, accents, punctuation, spacing and the way of writing Chinese do not count. */
@@ -42,10 +43,11 @@ export function fingerprintOf(text: string): Buffer | null {
   const wordCount = fillBins(kernel, text);
   const minimaAt = minima.value >> 2;
   const fingerprint = Buffer.allocUnsafe(binsAt + binCount);
-  const groups = new Array<number>(bandCount * bandWidth).fill(empty);
+  const { numbers } = kernel;
+  const groups = groupMinima.fill(empty);
   let filledCount = 0;
   for (let bin = 0; bin < binCount; bin++) {
-    const minimum = kernel.numbers[minimaAt + bin] as number;
+    const minimum = numbers[minimaAt + bin] as number;
     fingerprint[binsAt + bin] = minimum === empty ? 0 : 1 + ((minimum >>> 7) % 255);
     if (minimum !== empty) filledCount++;
     groups[bin % groups.length] = Math.min(groups[bin % groups.length] ?? empty, minimum);
@@ -56,11 +58,9 @@ export function fingerprintOf(text: string): Buffer | null {
   fingerprint.writeInt32BE(secondHash(), 5);
   fingerprint.writeUInt32BE(wordCount, wordCountAt);
   for (let band = 0; band < bandCount; band++) {
-    const members = groups.slice(band * bandWidth, (band + 1) * bandWidth);
-    fingerprint.writeInt32BE(
-      members.reduce((hash, minimum) => mix(hash ^ minimum), band + 1),
-      bandsAt + 4 * band,
-    );
+    let hash = band + 1;
+    for (let at = band * bandWidth; at < (band + 1) * bandWidth; at++) hash = mix(hash ^ (groups[at] as number));
+    fingerprint.writeInt32BE(hash, bandsAt + 4 * band);
   }
   return fingerprint;
 }

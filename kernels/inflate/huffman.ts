@@ -10,7 +10,7 @@ export enum Entry {
 
 const codeBitsMax = 15;
 const symbolsMax = 288;
-/** A code's memory: the table, what each symbol means, the symbols in the order of their codes, and counts by length. */
+/** A code's memory: the table, what each symbol means, the symbols sorted by code, and counts by length. */
 const meaningsAt = 4 << 11;
 const sortedAt = meaningsAt + 4 * symbolsMax;
 const countsAt = sortedAt + 4 * symbolsMax;

@@ -79,7 +79,7 @@ function isNamedForHeading(element: i32, names: i32, id: i32): bool {
   return !((first === "c".charCodeAt(0) || first === Code.ampersand) && ask(Question.isCommentsId, id));
 }
 
-/** Fills rows of `LineColumn`, and for each run and the end how many lines begin before it. Returns how many there are. */
+/** Fills rows of `LineColumn` and returns their count. `linesBefore` gets a number for each run, and one more. */
 export function findLines(marks: usize, lines: usize, linesBefore: usize): i32 {
   let count = 0;
   let line: usize = 0;
@@ -95,13 +95,11 @@ export function findLines(marks: usize, lines: usize, linesBefore: usize): i32 {
       line = lines + 4 * LineColumn.count * count++;
       setCell(line, LineColumn.runStart, run);
       setCell(line, LineColumn.block, blockAround(element));
-      setCell(line, LineColumn.firstElement, element);
       setCell(line, LineColumn.size, 0);
       setCell(line, LineColumn.linkSize, 0);
     }
     const linkSize = select(size, 0, marksOf(marks, element) & Within.link);
     setCell(line, LineColumn.runEnd, run + 1);
-    setCell(line, LineColumn.lastElement, element);
     setCell(line, LineColumn.size, cell(line, LineColumn.size) + size);
     setCell(line, LineColumn.linkSize, cell(line, LineColumn.linkSize) + linkSize);
     setCell(line, LineColumn.lastCode, ofRun(run, RunColumn.lastCode));

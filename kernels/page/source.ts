@@ -1,5 +1,5 @@
-// The page as UTF-16, at the start of the free memory. Scans take up to 32 characters at a step and may read past its end.
-// A kernel must allocate nothing, since the heap would begin at the same place.
+// The page as UTF-16, at the start of the free memory. Scans take up to 32 characters at a step and may read past its
+// end. A kernel must allocate nothing, since the heap would begin at the same place.
 
 export const source: usize = (__heap_base + 15) & ~15;
 export let length = 0;

@@ -27,7 +27,11 @@ let nextOther: usize = 0;
 function hashOfName(address: usize, chars: i32): u64 {
   // A short name in ASCII is its own key, and the factor is odd, so no two have one hash.
   const key = keyOf(address, chars);
-  if (chars < 8 && !(key & 0x8080808080808080)) return (key | ((<u64>chars) << 56)) * 0x9e3779b97f4a7c15;
+  const isShort = chars < 8 && !(key & 0x8080808080808080);
+  return isShort ? (key | ((<u64>chars) << 56)) * 0x9e3779b97f4a7c15 : hashOfLongName(address, chars);
+}
+
+function hashOfLongName(address: usize, chars: i32): u64 {
   let hash = <u64>chars;
   for (let index = 0; index < chars; index++) {
     const code = <u32>load<u16>(address + 2 * index);

@@ -8,8 +8,8 @@ import { beginText, widenGap, writeLineBreak, writePreformatted, writeWords } fr
 const br = known("br");
 
 /**
- * Writes the text of these runs at `text`, and returns where it ends. It stops once it is past `charsMax`. A run is left
- * out, but for its gap, if its byte at `wanted` is 0, or if it has one of the skipped contexts and is not the owner's.
+ * Writes the text of these runs at `text`, and returns where it ends. It stops once it is past `charsMax`. A run is
+ * left out, but for its gap, if its byte at `wanted` is 0, or if it has a skipped context and is not the owner's.
  * `wanted` may be 0 itself. The room must hold twice the source.
  */
 export function layOut(

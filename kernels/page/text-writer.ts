@@ -38,8 +38,10 @@ function spacesIn(codes: v128): v128 {
 /** Writes each stretch of white space as a gap. */
 export function writeWords(start: i32, end: i32): usize {
   let at = start;
-  while (at < end && isSpace(codeAt(at))) at++;
-  if (at > start) widenGap(Gap.space);
+  for (let blanks = 8; blanks === 8; at += blanks) {
+    blanks = ctz(~(i16x8.bitmask(spacesIn(v128.load(addressOf(at)))) & bitsWithin(end - at)));
+  }
+  widenGap(<i32>(at > start) * Gap.space);
   if (at >= end) return textEnd;
   writeGap();
   let to = textEnd;

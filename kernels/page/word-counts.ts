@@ -89,7 +89,7 @@ export function countWords(start: i32, end: i32): i32 {
   return words;
 }
 
-/** Leaves the hashes of the keywords at `found`, and returns how many. With masks, since branches would be mispredicted. */
+/** Leaves the hashes of the keywords at `found`, and returns how many. Branches here would be mispredicted. */
 function keepKeywords(): i32 {
   let kept = 0;
   let last = previous;

@@ -17,7 +17,7 @@ for (let chars = 0; chars <= 8; chars++) {
   store<i32>(factors + 64 * chars, power, 32);
 }
 
-/** Returns where it stopped, which is before the end if it found very many. It avoids branches, which words would foil. */
+/** Returns where it stopped, which is before the end if it found very many. Call it with `goesOn` from there. */
 export function findWords(start: i32, end: i32, goesOn: bool): i32 {
   let ideograph = goesOn ? openIdeograph : 0;
   let count = 0;

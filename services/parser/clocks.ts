@@ -7,7 +7,7 @@ const dateForms =
 const dateCharsMax = 48;
 const mayBeOtherLetter = /[\xaa\xb5\xba\xc0-\u1fff\u2071-\uffff]/;
 
-/** `L` in a pattern stands for a letter. Those of all scripts take tens of milliseconds to compile, so most text goes without. */
+/** `L` stands for a letter. Those of all scripts are slow to compile, so most text goes without them. */
 function remover(pattern: string, flags: string): (text: string) => string {
   const ofAscii = new RegExp(pattern.replaceAll("L", "[a-zA-Z]"), flags);
   let ofAny: RegExp | undefined;
@@ -38,7 +38,9 @@ function withoutTimes(text: string): string {
 function withoutStamps(text: string): string {
   let start = text.length;
   for (let lines = 0; lines < footer.lines && start > 0; lines++) start = text.lastIndexOf("\n", start - 1);
-  const last = text.slice(start + 1).split("\n");
+  const tail = text.slice(start + 1);
+  if (!/\d/.test(tail)) return text;
+  const last = tail.split("\n");
   const isStamp = (line: string) => line.length <= footer.lineCharsMax && stamp.test(line);
   if (!last.some(isStamp)) return text;
   const kept = last.map((line) => (isStamp(line) ? withoutDates(line).replace(/\d[\d.,:]*(?:\s?[AP]M)?/gi, "") : line));

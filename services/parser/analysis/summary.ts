@@ -17,21 +17,19 @@ export function summaryOf(text: string, title: string | null = null): string | n
   if (sentences.length === 0) return shortened(start.replace(/\s+/g, " ").trim()) || null;
   const wholeChars = sentences.reduce((sum, { length }) => sum + length + 1, -1);
   if (sentences.length <= bounds.sentences && wholeChars <= bounds.chars) return sentences.join(" ");
-  const ranked = sharedTerms(sentences, title ?? "")
-    .map(({ count, shared }, at) => ({
-      at,
-      score: at === 0 ? Number.MAX_VALUE : (1 + shared) / Math.sqrt((count + 4) * (at + 1)),
-    }))
-    .sort((a, b) => b.score - a.score);
-  const chosen = new Set<number>();
+  const ranked: { at: number; score: number }[] = [];
+  sharedTerms(sentences, title ?? "").forEach(({ count, shared }, at) => {
+    ranked.push({ at, score: at === 0 ? Number.MAX_VALUE : (1 + shared) / Math.sqrt((count + 4) * (at + 1)) });
+  });
+  const chosen: number[] = [];
   let room = bounds.chars;
-  for (const { at } of ranked) {
+  for (const { at } of ranked.sort((a, b) => b.score - a.score)) {
     const { length } = sentences[at] as string;
-    if (chosen.size === bounds.sentences || (chosen.size > 0 && length > room)) continue;
-    chosen.add(at);
+    if (chosen.length === bounds.sentences || (chosen.length > 0 && length > room)) continue;
+    chosen.push(at);
     room -= length + 1;
   }
-  return shortened(sentences.filter((_, at) => chosen.has(at)).join(" "));
+  return shortened(sentences.filter((_, at) => chosen.includes(at)).join(" "));
 }
 
 function sentencesOf(text: string, title: string | null): string[] {

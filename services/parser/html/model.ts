@@ -55,7 +55,7 @@ export class PageModel {
     return runs;
   }
 
-  /** One number of an element, for a loop that needs no more of most. */
+  /** One number of an element or a run, for a loop that needs no more of most. */
   ofElement(index: number, column: ElementColumn): number {
     const { image } = this;
     return image.kernel.numbers[image.elementsAt + ElementColumn.count * index + column] as number;

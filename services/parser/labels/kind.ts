@@ -98,7 +98,7 @@ function isShell(notice: Notice): boolean {
   const { model } = notice.page;
   const { text } = notice;
   const isProgram = (script: Element) => /^$|script|module/i.test(model.attribute(script, "type") ?? "");
-  if (!model.withTags(["script"]).some(isProgram)) return false;
+  if (!outline.scripts.some(isProgram)) return false;
   const charsIn = ({ runStart, runEnd }: Element) =>
     (outline.charsBefore[runEnd] ?? 0) - (outline.charsBefore[runStart] ?? 0);
   const isMount = (element: Element) =>

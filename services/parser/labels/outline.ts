@@ -28,6 +28,7 @@ export interface Outline {
   linkedHeadings: number;
   /** The first few. */
   headings: Element[];
+  scripts: Element[];
   images: number;
   hasCode: boolean;
 }
@@ -71,6 +72,7 @@ export function outlineOf({ model }: AnalysedHtml): Outline {
     links: figure(Figure.links),
     linkedHeadings: figure(Figure.linkedHeadings),
     headings,
+    scripts: model.withTags(["script"]),
     images: figure(Figure.images),
     hasCode: figure(Figure.codeChars) > 0,
   };

@@ -14,7 +14,7 @@ const gzipLayersMax = 3;
 export async function readIfListing(parsed: ParsedPage, body: Buffer, charsetLabel: string | null): Promise<boolean> {
   const { target, page } = parsed;
   const expects = target.purpose === "sitemap" ? "sitemap" : isFromSeed(target) ? "seed" : "page";
-  const content = await unpacked(body, target);
+  const content: Content = isGzip(body) ? await unpacked(body, target) : { body, state: "whole" };
   const format = listingFormatOf(content.body, expects);
   if (format === null) return false;
   const cuts = new Cuts();

@@ -44,6 +44,7 @@ export function mediaOf(page: HtmlPage): Media[] {
   return [...list.byUrl.values()];
 }
 
+/** Each URL once, with the first text and caption that a mention gives. */
 class MediaList {
   readonly byUrl = new Map<string, Media>();
   private readonly captions: Captions;

@@ -1,10 +1,11 @@
 // The lines of an article's body: not its headline and byline, nor the links to other articles within and after it.
 import type { Element } from "../model.js";
-import { holds, isNoisy, isProse, type Line, type Outline } from "./outline.js";
+import { isNoisy } from "./core.js";
+import { holds, isProse, type Line, type Outline } from "./outline.js";
 import { Within } from "./vocabulary.js";
 
 export function articleLines(outline: Outline, noise: Uint8Array, root: Element, headline: Element | null): Line[] {
-  const all = outline.lines.filter((line) => holds(root, line) && !isNoisy(noise, line));
+  const all = outline.lines.filter((line) => holds(root, line) && !isNoisy(outline, noise, line));
   const below = all.filter((line) => line.runStart >= (headline?.runStart ?? 0));
   const inside = below.filter(isProse).length >= 2 ? below : all;
   const isHeading = (line: Line) => outline.isWithin(line.block, Within.heading);
@@ -53,7 +54,7 @@ function isSignpost(outline: Outline, line: Line): boolean {
 
 /** Headings often link to themselves. */
 function isOwnAnchor({ model }: Outline, line: Line): boolean {
-  const element = model.elementAt(line.firstElement);
+  const { element } = model.runAt(line.runStart);
   return /^h\d$/.test(line.block.tag) && model.attribute(element, "href")?.startsWith("#") === true;
 }
 

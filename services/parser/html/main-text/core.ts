@@ -1,6 +1,7 @@
 // Where the prose is thickest.
 import type { Element } from "../model.js";
-import { isNoisy, isProse, type Line, type Outline, type Sums } from "./outline.js";
+import { RunColumn } from "../vocabulary.js";
+import { isProse, type Line, type Outline, type Sums } from "./outline.js";
 import { twinTest } from "./twins.js";
 import { Within } from "./vocabulary.js";
 
@@ -15,7 +16,7 @@ const shareOfChild = 0.85;
 
 export function findCore(outline: Outline, noise: Uint8Array, headline: Element | null): Core | null {
   const scores = outline.sums((line) => {
-    const score = isNoisy(noise, line) ? 0 : scoreOf(outline, line);
+    const score = isNoisy(outline, noise, line) ? 0 : scoreOf(outline, line);
     // Tickers and notices come before a page's headline, and its own text hardly ever.
     return score > 0 && headline && line.runStart < headline.runStart ? score / 5 : score;
   });
@@ -28,6 +29,12 @@ export function findCore(outline: Outline, noise: Uint8Array, headline: Element 
     bestScore = score;
   }
   return bestScore < 35 ? null : { element: narrowed(outline, best, scores), score: bestScore };
+}
+
+export function isNoisy({ model }: Outline, noise: Uint8Array, { runStart, runEnd }: Line): boolean {
+  return (
+    noise[model.ofRun(runStart, RunColumn.element)] === 1 && noise[model.ofRun(runEnd - 1, RunColumn.element)] === 1
+  );
 }
 
 function scoreOf(outline: Outline, line: Line): number {

@@ -8,12 +8,12 @@ import type { Element, PageModel } from "../model.js";
 import { Room } from "../room.js";
 import { visibleText, wantedText } from "../text.js";
 import { articleLines } from "./article.js";
-import { findCore } from "./core.js";
+import { findCore, isNoisy } from "./core.js";
 import { type Genre, genreOf } from "./genre.js";
 import { findHeadline } from "./headline.js";
 import { findNoise } from "./noise.js";
 import { markOtherStories } from "./other-stories.js";
-import { holds, isNoisy, type Line, Outline } from "./outline.js";
+import { holds, type Line, Outline } from "./outline.js";
 import { Hint } from "./vocabulary.js";
 import { findLandmark, wholeExtent } from "./whole.js";
 
@@ -93,7 +93,7 @@ function choose(outline: Outline, genre: Genre, headline: Element | null): Choic
   const root =
     findLandmark(outline, noise) ??
     wholeExtent(outline, noise, findCore(outline, noise, headline)?.element ?? null, own);
-  return { root, noise, lines: outline.lines.filter((line) => holds(root, line) && !isNoisy(noise, line)) };
+  return { root, noise, lines: outline.lines.filter((line) => holds(root, line) && !isNoisy(outline, noise, line)) };
 }
 
 function placeOf(

@@ -14,9 +14,6 @@ export interface Span {
 export interface Line extends Span {
   /** The innermost block or cell around its start. */
   readonly block: Element;
-  /** The indexes of the elements whose text begins and ends it. */
-  readonly firstElement: number;
-  readonly lastElement: number;
   /** Letters and the like, without white space. One of Chinese, Japanese or Korean counts as three. */
   readonly size: number;
   readonly linkSize: number;
@@ -41,8 +38,6 @@ export class Outline {
   /** By element: 1 if no reader sees it. */
   readonly unseen: Uint8Array;
   readonly lines: Line[];
-  /** The indexes of the visible blocks and cells that hold text. */
-  private readonly blockIndexes: Int32Array;
   /** The visible elements that have a hint, and the headers. */
   readonly hinted: Element[];
   /** How many visible elements are or lie in code. */
@@ -51,6 +46,7 @@ export class Outline {
   /** Bits of `Hint` and `Within`, by element. */
   private readonly marks: Uint16Array;
   private readonly linesBefore: Int32Array;
+  private readonly blockIndexes: Int32Array;
   private madeBlocks: Element[] | undefined;
 
   constructor(readonly model: PageModel) {
@@ -76,6 +72,7 @@ export class Outline {
     this.lines = linesIn(model, numbers, linesAt >> 2, lineCount);
   }
 
+  /** The visible blocks and cells that hold text. */
   get blocks(): Element[] {
     this.madeBlocks ??= elementsIn(this.model, this.blockIndexes, 0, this.blockIndexes.length);
     return this.madeBlocks;
@@ -98,7 +95,7 @@ export class Outline {
   sums(figureOf: (line: Line) => number): Sums {
     const { lines } = this;
     const before = new Array<number>(lines.length + 1);
-    // A fraction makes it an array of doubles from the start, whatever the figures are. `fill` would leave compiled code.
+    // A fraction makes it an array of doubles from the start, whatever the figures are.
     before[0] = 0.5;
     before[0] = 0;
     for (let at = 0; at < lines.length; at++) before[at + 1] = (before[at] as number) + figureOf(lines[at] as Line);
@@ -119,8 +116,6 @@ function linesIn(model: PageModel, numbers: Int32Array, first: number, count: nu
       runStart: numbers[row + LineColumn.runStart] as number,
       runEnd: numbers[row + LineColumn.runEnd] as number,
       block: model.elementAt(numbers[row + LineColumn.block] as number),
-      firstElement: numbers[row + LineColumn.firstElement] as number,
-      lastElement: numbers[row + LineColumn.lastElement] as number,
       size: numbers[row + LineColumn.size] as number,
       linkSize: numbers[row + LineColumn.linkSize] as number,
       endsSentence: endsSentence[numbers[row + LineColumn.lastCode] as number] === 1,
@@ -145,10 +140,6 @@ export function isTextBlock({ traits, context, runStart, runEnd }: Element): boo
 
 export function isProse({ size, linkSize, endsSentence }: Line): boolean {
   return size - linkSize >= (endsSentence ? 35 : 80) && linkSize < size * 0.6;
-}
-
-export function isNoisy(noise: Uint8Array, { firstElement, lastElement }: Line): boolean {
-  return noise[firstElement] === 1 && noise[lastElement] === 1;
 }
 
 export function holds(outer: Span, inner: Span): boolean {

@@ -34,8 +34,6 @@ export enum LineColumn {
   runStart,
   runEnd,
   block,
-  firstElement,
-  lastElement,
   size,
   linkSize,
   lastCode,

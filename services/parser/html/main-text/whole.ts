@@ -1,6 +1,7 @@
 // The extent of a page that is wanted whole, with its headings, tables and lists of links: a manual, a thread, a product.
 import type { Element } from "../model.js";
-import { around, holds, isNoisy, type Outline, type Sums } from "./outline.js";
+import { isNoisy } from "./core.js";
+import { around, holds, type Outline, type Sums } from "./outline.js";
 import { twinTest } from "./twins.js";
 import { Hint } from "./vocabulary.js";
 
@@ -13,7 +14,7 @@ export function findLandmark(outline: Outline, noise: Uint8Array): Element | und
 }
 
 function sizesOf(outline: Outline, noise: Uint8Array): Sums {
-  return outline.sums((line) => (isNoisy(noise, line) ? 0 : line.size));
+  return outline.sums((line) => (isNoisy(outline, noise, line) ? 0 : line.size));
 }
 
 /** For a page with no landmark. */
@@ -24,7 +25,7 @@ export function wholeExtent(
   headline: Element | null,
 ): Element {
   const sizes = sizesOf(outline, noise);
-  const links = outline.sums((line) => (isNoisy(noise, line) ? 0 : line.linkSize));
+  const links = outline.sums((line) => (isNoisy(outline, noise, line) ? 0 : line.linkSize));
   let extent = core ?? headline ?? outline.root;
   if (headline) extent = around(extent, headline);
   const repeats = twinTest(outline, (block) => !noise[block.index]);

@@ -27,7 +27,7 @@ export function htmlSigns(page: AnalysedHtml, outline: Outline, claims: Claims):
     linkFarmSigns(page, outline, outward),
     termSigns(claims.spamTerms, () => `${claims.title ?? ""}\n${allText()}`),
     hasSubject ? relevanceSigns(claims, page.main.text, allText) : [],
-    redirectSigns(page),
+    redirectSigns(page, outline),
   );
 }
 

@@ -5,7 +5,7 @@ import { resolveUrl } from "../../../../web/url.js";
 import type { AnalysedHtml } from "../../html/analyse-html.js";
 import type { Element, PageModel, Run } from "../../html/model.js";
 import { hashOfRun } from "../../html/page-kernel.js";
-import { rawRunOf } from "../outline.js";
+import { type Outline, rawRunOf } from "../outline.js";
 import { type Sign, sign } from "./sign.js";
 import { siteOf } from "./sites.js";
 
@@ -20,9 +20,9 @@ const runsByItself =
 const picksVisitors =
   /referrer|(?:bot|spider|crawl|google).{0,200}userAgent|userAgent.{0,200}(?:bot|spider|crawl|google)/is;
 
-export function redirectSigns(page: AnalysedHtml): Sign[] {
+export function redirectSigns(page: AnalysedHtml, outline: Outline): Sign[] {
   const { model } = page;
-  const programs = model.withTags(["script"]).filter((script) => mayHoldRedirect(model, script));
+  const programs = outline.scripts.filter((script) => mayHoldRedirect(model, script));
   const body = model.withTags(["body"], 0)[0];
   if (body && mayRedirect(model.attribute(body, "onload") ?? "")) programs.push(body);
   const isProgram = (element: Element) => /^$|script|module/i.test(model.attribute(element, "type") ?? "");
