@@ -14,10 +14,10 @@ function keyFor(url: string, purpose: Purpose): string {
   return purpose === "sitemap" && !listingName.test(pathOf(url)) ? `sitemap ${keyOf(url)}` : keyOf(url);
 }
 
-export function candidate(url: string, seed: SeedContext, fields: Partial<Candidate>): Candidate {
-  return {
+export function candidate(url: string, seed: SeedContext, fields?: Partial<Candidate>): Candidate {
+  const made: Candidate = {
     url,
-    key: keyFor(url, fields.purpose ?? "page"),
+    key: keyFor(url, fields?.purpose ?? "page"),
     purpose: "page",
     seed,
     via: null,
@@ -33,6 +33,34 @@ export function candidate(url: string, seed: SeedContext, fields: Partial<Candid
     previous: null,
     refusal: null,
     fallback: null,
-    ...fields,
+  };
+  return fields ? Object.assign(made, fields) : made;
+}
+
+/**
+ * A copy to change. A spread would give each generation of copies a shape of its own, and V8 would throw away the code
+ * of all that reads them, again and again.
+ */
+export function copyOf(original: Candidate): Candidate {
+  const { url, key, purpose, seed, via, depth, redirects, entry, viaText, viaCopy } = original;
+  const { listing, hopsOutside, nesting, standing, previous, refusal, fallback } = original;
+  return {
+    url,
+    key,
+    purpose,
+    seed,
+    via,
+    depth,
+    redirects,
+    entry,
+    viaText,
+    viaCopy,
+    listing,
+    hopsOutside,
+    nesting,
+    standing,
+    previous,
+    refusal,
+    fallback,
   };
 }

@@ -56,7 +56,9 @@ function plainPartsOf(href: string): RegExpExecArray | null {
   return href.length <= plainHrefCharsMax ? plainHref.exec(href) : null;
 }
 
-function requestFormOf(url: string): string | null {
+/** `resolveUrl` for a URL that is absolute, and most likely in that form already. */
+export function requestFormOf(url: string): string | null {
+  if (url.length > hrefCharsMax) return null;
   const root = plainPartsOf(url)?.[1];
   return root?.startsWith("http") && rootAt(root) === root && !url.endsWith("#") ? url : resolveUrl("#", url);
 }

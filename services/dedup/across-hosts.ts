@@ -84,7 +84,7 @@ function meet(
   const isForgotten = remembered && !bucket.some(({ keyHash }) => keyHash === remembered.keyHash);
   const known = resembled ?? (isForgotten ? remembered : self);
   let original = known;
-  if (known.keyHash === self.keyHash) original = { ...self, copies: known.copies };
+  if (known.keyHash === self.keyHash) original = known === self ? self : { ...self, copies: known.copies };
   else if (counted.get(countedKeyOf(claim))?.originalHash !== known.keyHash) {
     counted.put(countedKeyOf(claim), { originalHash: known.keyHash });
     original = { ...known, copies: known.copies + 1 };

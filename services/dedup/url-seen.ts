@@ -3,6 +3,7 @@ import type { Sighting } from "../../schemas/tables/dedup.js";
 import type { Candidate } from "../../schemas/urls.js";
 import { type Settings, settingsForHost } from "../../settings/settings.js";
 import { hashOfKey, hostOf } from "../../web/url.js";
+import { copyOf } from "../candidate.js";
 import { isBetter, merged } from "../standing.js";
 import { hasDepthLimit } from "../targets.js";
 
@@ -29,7 +30,7 @@ export async function unseen(
     const known = written.get(key) ?? stored[index];
     const spelling = sighted.url === sighted.key ? "" : hashOfKey(sighted.url);
     const standing = known ? merged(known.standing, sighted.standing) : sighted.standing;
-    const candidate: Candidate = { ...sighted, standing, entry: sighted.entry === "repeat" ? "once" : sighted.entry };
+    const candidate = sightedAs(sighted, standing, sighted.entry === "repeat" ? "once" : sighted.entry);
     const isNearer = !known || candidate.depth < known.depth;
     const hasRisen = known && isBetter(standing, known.standing);
     if (isNearer || hasRisen || standing.score > known.standing.score * noticedGrowth) {
@@ -37,7 +38,7 @@ export async function unseen(
       written.set(key, { depth, standing, spelling: known?.spelling ?? spelling });
     }
     if (isNearer || candidate.entry !== "once" || candidate.listing !== null) news.push(candidate);
-    else if (hasRisen) news.push({ ...candidate, entry: "repeat" });
+    else if (hasRisen) news.push(sightedAs(sighted, standing, "repeat"));
     if (known && isNearer && hasDepthLimit(candidate, settings)) nearer.push(candidate);
     if (known && known.spelling !== spelling && candidate.refusal === null) respelled.push(candidate);
   });
@@ -49,6 +50,13 @@ export async function unseen(
       news.push({ ...candidate, purpose: "spelling", key: spellingKeyOf(candidate) });
   }
   return { news, nearer };
+}
+
+function sightedAs(sighted: Candidate, standing: Candidate["standing"], entry: Candidate["entry"]): Candidate {
+  const candidate = copyOf(sighted);
+  candidate.standing = standing;
+  candidate.entry = entry;
+  return candidate;
 }
 
 async function firstOfEachSpelling(seen: Table<Sighting>, candidates: Candidate[]): Promise<Candidate[]> {

@@ -25,7 +25,7 @@ export async function findHostOriginals(table: Table<Bucket>, pages: readonly Pa
     const self = alike.find(({ keyHash }) => keyHash === page.keyHash);
     const hostOriginal = self ?? alike[0] ?? null;
     if (!hostOriginal || (self && !parsed.fingerprint?.equals(self.fingerprint as Buffer))) {
-      const latest = { ...page, meeting: self?.meeting ?? page.meeting };
+      const latest = self ? { ...page, meeting: self.meeting } : page;
       for (const key of keys) bands.put(key, { pages: withPage(bands.get(key)?.pages ?? [], latest, bandPagesMax) });
     }
     parsed.hostOriginal = hostOriginal;

@@ -64,6 +64,7 @@ export function conclude(before: HostPace, made: Attempt, request: Request): { p
   const backOffMs = health?.outage ? 0 : backOffMsOf(health, order.pauseMs, settings);
   const pause = longestOf(usual, { ms: request.owedMs, cause: "bandwidth" }, { ms: backOffMs, cause: "backOff" });
   const wait = longestOf(pause, { ms: retryAfterMs, cause: "retryAfter" });
-  const pace = { ...paceAfter(before, now, pause.ms, wait.ms), health };
+  const pace = paceAfter(before, now, pause.ms, wait.ms);
+  pace.health = health;
   return { pace, result: resultOf(isProbe ? "probe" : "attempt", pause.ms, wait.cause, pace) };
 }

@@ -20,7 +20,7 @@ const uncommittedMax = { paced: 5, unpaced: 256 };
 /** An order, with the key of its row. */
 export interface Job extends WaitingOrder {
   key: string;
-  metStaleConnection?: boolean;
+  metStaleConnection: boolean;
 }
 
 /** What a task gives its lanes. */

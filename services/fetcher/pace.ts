@@ -30,7 +30,12 @@ export function usualPauseOf(order: Order, durationMs: number, { delay, factor }
 
 /** The pace after a reply that ended `now`. A longer wait that is already owed stands. */
 export function paceAfter(pace: HostPace, now: number, pauseMs: number, waitMs = 0): HostPace {
-  return { ...pace, repliedAt: now, pauseMs, notBefore: Math.max(pace.notBefore, now + Math.max(pauseMs, waitMs)) };
+  return {
+    repliedAt: now,
+    pauseMs,
+    notBefore: Math.max(pace.notBefore, now + Math.max(pauseMs, waitMs)),
+    health: pace.health,
+  };
 }
 
 /** HTTP dates are in GMT, although the asctime form does not say so. */

@@ -32,6 +32,13 @@ import { Session } from "./session.js";
 const waitingOrdersMax = 100_000;
 const markCounter = "fetch.mark";
 
+const jobOf = (key: string, { resolved, arrivedAt }: WaitingOrder): Job => ({
+  key,
+  resolved,
+  arrivedAt,
+  metStaleConnection: false,
+});
+
 export const fetcher = crawlService({
   name: "fetcher",
   inputs: { resolved: topics.fetchResolved },
@@ -112,7 +119,7 @@ export const fetcher = crawlService({
         const key = sortable(offset);
         const row = { resolved: value, arrivedAt: clock.now() };
         tables.waiting.put(key, row);
-        admit(host, { key, ...row }, pace, sessions[index]);
+        admit(host, jobOf(key, row), pace, sessions[index]);
       });
     }
 
@@ -122,7 +129,7 @@ export const fetcher = crawlService({
       restored.forEach(({ host, key, value }, index) => {
         // The previous owner may have had a reply just now, and not committed it.
         const pace = paces[index] ?? neverAsked;
-        admit(host, { key, ...value }, paceAfter(pace, clock.now(), pace.pauseMs), sessions[index]);
+        admit(host, jobOf(key, value), paceAfter(pace, clock.now(), pace.pauseMs), sessions[index]);
       });
     }
 

@@ -1,6 +1,7 @@
 import type { HostState, QueuedUrl, UrlState } from "../../schemas/tables/frontier.js";
 import type { Candidate } from "../../schemas/urls.js";
 import { hashOfKey, hostOf, originOf } from "../../web/url.js";
+import { copyOf } from "../candidate.js";
 import { counters } from "../counters.js";
 import { isBetter } from "../standing.js";
 import { isOnTrial } from "./fallbacks.js";
@@ -32,9 +33,13 @@ function improved(queued: QueuedUrl, arriving: Candidate): QueuedUrl | null {
   const hasRisen = isBetter(arriving.standing, known);
   const listing = queued.target.listing ?? arriving.listing;
   if (!isNearer && !hasRisen && listing === queued.target.listing) return null;
-  const standing = hasRisen ? arriving.standing : known;
-  const target = { ...(isNearer ? arriving : queued.target), url, entry, previous, standing, listing };
-  return { ...queued, target, isLast: queued.isLast && standing.barrenHops > 0 };
+  const target = copyOf(isNearer ? arriving : queued.target);
+  target.url = url;
+  target.entry = entry;
+  target.previous = previous;
+  target.standing = hasRisen ? arriving.standing : known;
+  target.listing = listing;
+  return { target, attempt: queued.attempt, isLast: queued.isLast && target.standing.barrenHops > 0 };
 }
 
 /** One batch of candidates on its way into the queues. Its maps hold the latest rows, since a key may come twice. */
@@ -67,7 +72,7 @@ class Admission {
     const entry = { target, attempt: 1, isLast: false };
     const known = this.#states.get(hash);
     if (target.purpose === "robots") this.#enqueue(host, entry);
-    else if (known?.queueKey) this.#improve(host, target, hash, { ...known, queueKey: known.queueKey });
+    else if (known?.queueKey) this.#improve(host, target, hash, known, known.queueKey);
     else if (isAdmitted(target, known)) {
       this.#keep(hash, queuedState(target, this.#enqueue(host, entry), [target.url]));
       hosts.addUnfinished(host, 1);
@@ -75,12 +80,12 @@ class Admission {
     }
   }
 
-  #improve(host: HostState, target: Candidate, hash: string, known: UrlState & { queueKey: string }): void {
+  #improve(host: HostState, target: Candidate, hash: string, known: UrlState, queueKey: string): void {
     const spellings = spellingsWith(target, known);
-    const queued = this.#queued.get(known.queueKey);
+    const queued = this.#queued.get(queueKey);
     const better = queued && improved(queued, target);
     if (better) {
-      this.#frontier.hosts.dequeue(host, known.queueKey);
+      this.#frontier.hosts.dequeue(host, queueKey);
       this.#keep(hash, queuedState(better.target, this.#enqueue(host, better), spellings));
     } else if (spellings.length > 1) this.#keep(hash, { ...known, spellings });
   }

@@ -12,6 +12,7 @@ export function queuedState({ key, depth }: Candidate, queueKey: string, spellin
 
 /** The queued spelling, then the shortest others: what robots.txt forbids is nearly always something added. */
 export function spellingsWith({ url, key }: Candidate, known: UrlState): [string, ...string[]] {
+  if (known.spellings === null && url === key) return [key];
   const [first = key, ...spares] = known.spellings ?? [];
   const others = new Set([...spares, url].filter((spelling) => spelling !== first));
   return [first, ...[...others].sort((a, b) => a.length - b.length).slice(0, sparesMax)];

@@ -36,13 +36,13 @@ export function linkCandidate(
   text: string,
   standing: Standing,
 ): Candidate {
-  return candidate(url, target.seed, {
-    via: target.url,
-    depth: target.depth + 1,
-    viaText: viaTextOf(text),
-    viaCopy: isByteCopy,
-    standing,
-  });
+  const link = candidate(url, target.seed);
+  link.via = target.url;
+  link.depth = target.depth + 1;
+  link.viaText = viaTextOf(text);
+  link.viaCopy = isByteCopy;
+  link.standing = standing;
+  return link;
 }
 
 /** A redirect is a link at the same depth that carries its chain. */

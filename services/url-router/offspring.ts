@@ -5,7 +5,7 @@ import type { ListedUrl } from "../../schemas/pages.js";
 import type { Candidate, Listing } from "../../schemas/urls.js";
 import { type Settings, settingsForHost } from "../../settings/settings.js";
 import { scopeOf, widenedToHost } from "../../web/scope.js";
-import { hostOf, originOf, resolveUrl } from "../../web/url.js";
+import { hostOf, originOf, requestFormOf } from "../../web/url.js";
 import { candidate } from "../candidate.js";
 import { depthLimitOf, isFromSeed } from "../targets.js";
 import { linkCandidate, viaTextOf } from "./candidates.js";
@@ -21,7 +21,7 @@ export function offspringOf(
   if (parsed.target.purpose === "robots") return sitemapsOf(parsed, settings);
   if (parsed.entries !== null) return entriesOf(parsed, parsed.entries, legacy, settings);
   // Links go first, so that an image that is linked and shown keeps the link's text.
-  return [...linksOf(parsed, legacy, settings, recent), ...assetsOf(parsed, recent)];
+  return linksOf(parsed, legacy, settings, recent).concat(assetsOf(parsed, recent));
 }
 
 function hopsOutsideAfter({ url, seed, hopsOutside }: Candidate, { scope }: Settings): number {
@@ -31,10 +31,16 @@ function hopsOutsideAfter({ url, seed, hopsOutside }: Candidate, { scope }: Sett
 function linksOf(parsed: PackedParsedPage, legacy: Legacy, settings: Settings, recent: RecentLinks): Candidate[] {
   const hopsOutside = hopsOutsideAfter(parsed.target, settings);
   const links = parsed.followsLinks ? parsed.page.links.value : [];
-  return recent.unrouted(links, { ...parsed.target, hopsOutside }, legacy).flatMap(({ link, standing, entry }) => {
-    const url = resolveUrl(link.url);
-    return url === null ? [] : { ...linkCandidate(url, parsed, link.text, standing), hopsOutside, entry };
-  });
+  const candidates: Candidate[] = [];
+  for (const { link, standing, entry } of recent.unrouted(links, parsed.target, hopsOutside, legacy)) {
+    const url = requestFormOf(link.url);
+    if (url === null) continue;
+    const next = linkCandidate(url, parsed, link.text, standing);
+    next.hopsOutside = hopsOutside;
+    next.entry = entry;
+    candidates.push(next);
+  }
+  return candidates;
 }
 
 function assetsOf({ target, page, assets }: PackedParsedPage, recent: RecentLinks): Candidate[] {

@@ -77,7 +77,7 @@ export class PageRouter {
     if (parsed.target.purpose !== "robots") this.#routeRedirect(parsed);
     const seed = seedAfterRefresh(parsed, settings.scope.kind);
     this.#noteMove(parsed.target.seed, seed);
-    const settled = { ...parsed, target: { ...parsed.target, seed } };
+    const settled = seed === parsed.target.seed ? parsed : { ...parsed, target: { ...parsed.target, seed } };
     const isNewName = (text: string) => this.#novelty.isNewName(hostOf(parsed.target.url), text);
     const legacy = new Legacy(parsed, { novelty, topic: this.#topic, isScored, isNewName });
     for (const next of offspringOf(settled, legacy, settings, this.#recentLinks)) this.#route(next);

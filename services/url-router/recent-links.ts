@@ -40,7 +40,12 @@ export class RecentLinks {
    * Shares the page's score among its links. Returns those that are new, nearer to their seed
    * than before or under another seed's scope, and those whose standing has risen enough to matter.
    */
-  unrouted(links: readonly Link[], { key, seed, depth, hopsOutside }: Candidate, legacy: Legacy): LinkToRoute[] {
+  unrouted(
+    links: readonly Link[],
+    { key, seed, depth }: Candidate,
+    hopsOutside: number,
+    legacy: Legacy,
+  ): LinkToRoute[] {
     const scope = hashOfKey(`${seed.url} ${seed.scope} ${seed.depthLimit} ${seed.landing} ${hopsOutside}`);
     this.#known(scope + key).isFetched = true;
     const share = legacy.score / links.filter(endorses).length;
