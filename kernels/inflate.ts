@@ -7,6 +7,7 @@ export const room: usize = (__heap_base + 15) & ~15;
 export const marginBytes = 1024;
 
 const refused = -1;
+const blockBytesMin = 64;
 const literalCount = 288;
 const distanceCount = 32;
 const literalBits = 11;
@@ -41,7 +42,10 @@ export function inflate(input: usize, inputBytes: usize, output: usize, outputBy
   inputEnd = 8 * (input + inputBytes);
   written = outputStart = output;
   outputEnd = output + outputBytes;
-  for (let isLast = false; !isLast; ) {
+  let blocks: usize = 0;
+  for (let isLast = false; !isLast; blocks++) {
+    // A block's tables take longer to fill than zlib's, so a stream of blocks that hold next to nothing is left to it.
+    if (blocks > 16 + (written - output) / blockBytesMin) return refused;
     isLast = take(1) === 1;
     const type = take(2);
     const isSound = type === 0 ? copyStored() : type < 3 && (type === 1 ? useFixedCodes() : readCodes()) && readBlock();

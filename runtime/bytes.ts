@@ -10,4 +10,5 @@ type BufferClass = new (memory: ArrayBufferLike, from: number, length: number) =
 /** The class of which `subarray` makes its views. */
 const View = (Buffer as unknown as { [Symbol.species]: BufferClass })[Symbol.species];
 
-export const viewOf = (memory: ArrayBufferLike, from: number, length: number): Buffer => new View(memory, from, length);
+export const bufferOver = (memory: ArrayBufferLike, from: number, length: number): Buffer =>
+  new View(memory, from, length);

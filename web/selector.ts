@@ -33,15 +33,21 @@ const compiledMax = 1000;
 const compiled = new Map<string, Matcher>();
 let engine: typeof import("css-select") | undefined;
 
+/** Call it before code that may select under a time limit: a load that is cut short spoils the engine for good. */
+export function loadSelectorEngine(): typeof import("css-select") {
+  engine ??= createRequire(import.meta.url)("css-select") as typeof import("css-select");
+  return engine;
+}
+
 /** Throws if it is no selector. */
 export function compileSelector(selector: string): Matcher {
   let matcher = compiled.get(selector);
   if (matcher) return matcher;
-  engine ??= createRequire(import.meta.url)("css-select") as typeof import("css-select");
+  const { compile } = loadSelectorEngine();
   try {
     // The engine would read these as having a `*` at the open end.
     if (/^\s*($|[>+~])|(?<!\\)[>+~]\s*$/.test(selector)) throw new Error("it is incomplete");
-    matcher = engine.compile(selector.trim(), { adapter, pseudos, relativeSelector: false });
+    matcher = compile(selector.trim(), { adapter, pseudos, relativeSelector: false });
   } catch (error) {
     throw new Error(`${JSON.stringify(selector)} is not a CSS selector: ${messageOf(error).trim()}`);
   }

@@ -58,9 +58,8 @@ function plainPartsOf(href: string): RegExpExecArray | null {
 
 /** `resolveUrl` for a URL that is absolute, and most likely in that form already. */
 export function requestFormOf(url: string): string | null {
-  if (url.length > hrefCharsMax) return null;
   const root = plainPartsOf(url)?.[1];
-  return root?.startsWith("http") && rootAt(root) === root && !url.endsWith("#") ? url : resolveUrl("#", url);
+  return root?.startsWith("http") && rootAt(root) === root && !url.endsWith("#") ? url : resolveUrl(url);
 }
 
 function folderAt(url: string, way: string): string | null {

@@ -1,5 +1,5 @@
 // Avro's primitive types, written to and read from a buffer.
-import { type Utf8Buffer, viewOf } from "../bytes.js";
+import { bufferOver, type Utf8Buffer } from "../bytes.js";
 
 /** Below this, a loop in JavaScript beats a call into Node. */
 const shortChars = 24;
@@ -42,7 +42,7 @@ export class Writer {
 
   constructor(memory: ArrayBuffer) {
     this.#memory = memory;
-    this.buffer = viewOf(memory, 0, memory.byteLength);
+    this.buffer = bufferOver(memory, 0, memory.byteLength);
   }
 
   /** Whether its block was made for one large record, which no later one should keep alive. */
@@ -58,7 +58,7 @@ export class Writer {
   }
 
   end(): Buffer {
-    const record = viewOf(this.#memory, this.#start, this.at - this.#start);
+    const record = bufferOver(this.#memory, this.#start, this.at - this.#start);
     this.#start = this.at;
     return record;
   }

@@ -15,7 +15,7 @@ export class KeyFilter {
   }
 
   /** A key is known only under the `salt` with which it was added. */
-  add(key: string, salt = 0): void {
+  add(key: string, salt: number): void {
     const hash = hashOf(key, salt);
     const index = hash % this.#words.length;
     const bits = bitsOf(hash);
@@ -24,7 +24,7 @@ export class KeyFilter {
     this.#words[index] = word | bits;
   }
 
-  mayHave(key: string, salt = 0): boolean {
+  mayHave(key: string, salt: number): boolean {
     const hash = hashOf(key, salt);
     const bits = bitsOf(hash);
     return ((this.#words[hash % this.#words.length] as number) & bits) === bits;

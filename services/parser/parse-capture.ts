@@ -128,9 +128,9 @@ async function readBody(
   if (page.usage && document) page.usage = addPageUsage(page.usage, url, document, robotsToken);
   parsed.assets = assets?.urls ?? [];
   if (analysis.enabled) for (const link of page.links) link.role ??= "navigation";
-  // A plug-in that ran out of time may still be reading the model.
   if (additions) await additions.addFields(document);
-  else if (document?.model) release(document.model);
+  // A plug-in that ran out of time may still be reading the model.
+  if (document?.model && !(additions && options.additions?.plugins.length)) release(document.model);
   if (cuts.isAny) page.truncated ??= "length";
   const directives = [...headerValues(exchange, "x-robots-tag"), ...(document?.robotsDirectives ?? [])];
   parsed.followsLinks = parsed.target.purpose !== "asset" && exchange.status < 400 && mayFollow(directives, options);

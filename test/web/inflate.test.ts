@@ -61,3 +61,17 @@ test("a gzip whose trailer gives a wrong size, or that is too large for the kern
     assert.ok(content.state === "whole" && content.body.equals(body));
   }
 });
+
+test("a stream of many empty blocks is left to zlib", async () => {
+  const empty = deflateRawSync("", { finishFlush: constants.Z_SYNC_FLUSH });
+  const padded = (count) => Buffer.concat([...Array(count).fill(empty), deflateRawSync("text")]);
+  assert.equal(String(inflateQuickly(padded(5), 4).body), "text");
+  assert.equal(inflateQuickly(padded(100), 4), null);
+  const whole = gzipSync("text");
+  const { body } = await decodeContent(
+    Buffer.concat([whole.subarray(0, 10), padded(100), whole.subarray(-8)]),
+    "gzip",
+    99,
+  );
+  assert.equal(String(body), "text");
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { resolveUrl, urlResolver } from "../../web/url.js";
+import { requestFormOf, resolveUrl, urlResolver } from "../../web/url.js";
 
 test("the resolver for a page's links agrees with the URL parser", () => {
   const bases = [
@@ -28,4 +28,18 @@ test("the resolver for a page's links agrees with the URL parser", () => {
     ),
     { seed: 8, numRuns: 5000 },
   );
+});
+
+test("an absolute URL's request form is what the URL parser gives, a lone question mark too", () => {
+  const urls = [
+    "http://a.test/a?",
+    "http://a.test/?",
+    "http://A.test:80/a#",
+    "http://a.test/a/../b",
+    "mailto:a@a.test",
+  ];
+  const forms = ["http://a.test/a?", "http://a.test/?", "http://a.test/a", "http://a.test/b", null];
+  assert.deepEqual(urls.map(requestFormOf), forms);
+  assert.equal(requestFormOf(`http://a.test/${"a".repeat(70_000)}`), null);
+  assert.equal(urlResolver("http://a.test/?", null)("#"), "http://a.test/?");
 });

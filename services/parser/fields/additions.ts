@@ -3,6 +3,7 @@ import type { Page } from "../../../schemas/pages.js";
 import { isMapping } from "../../../settings/kinds.js";
 import { certainCharset, decodeText, detectCharset } from "../../../web/charset.js";
 import { failure } from "../../../web/failures.js";
+import { loadSelectorEngine } from "../../../web/selector.js";
 import type { Body, Parsed } from "../../plugins/api.js";
 import { type LoadedPlugin, loadPlugin } from "../../plugins/load.js";
 import { viewOf } from "../../plugins/page-view.js";
@@ -82,6 +83,7 @@ export class Additions {
 
   async #plugins(): Promise<LoadedPlugin[]> {
     const { plugins: paths } = this.options;
+    if (paths.length > 0) loadSelectorEngine();
     for (const path of paths) if (!loaded.has(path)) loaded.set(path, await loadPlugin(path));
     return paths.flatMap((path) => loaded.get(path) ?? []);
   }

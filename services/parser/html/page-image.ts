@@ -1,4 +1,4 @@
-import { type PageKernel, pageKernel } from "./page-kernel.js";
+import { type PageKernel, pageKernel, usualImageBytesMax } from "./page-kernel.js";
 import { AttributeColumn, Chains, ElementColumn, Reading, RunColumn } from "./vocabulary.js";
 
 /** A page's source and tables. They are read in the kernel's memory, and copied out only if another page needs that. */
@@ -74,6 +74,7 @@ export class PageImage {
 
   private enter(kernel: PageKernel): PageKernel {
     kernel.tenant = this;
+    kernel.hasHeldHugePage ||= this.endAddress - kernel.sourceAt > usualImageBytesMax;
     kernel.roomAt = (this.endAddress + 15) & ~15;
     this.holder = kernel;
     return kernel;

@@ -19,6 +19,7 @@ const marginBytes = 128;
 const usualBytes = 48 * 1024 * 1024;
 /** The memory that a larger page has touched can be given back only with its kernel. */
 const usualCharsMax = 4 * 1024 * 1024;
+export const usualImageBytesMax = 16 * 1024 * 1024;
 
 const judges = new Map<Question, (value: string) => number | boolean>();
 /** The same in each of the thread's kernels, since caches outlive them. */

@@ -101,9 +101,9 @@ test("a write that failed in the background fails the next, and nothing later re
 test("a key filter misses no key, and claims few others until it is full", () => {
   const filter = new KeyFilter(50_000);
   const keys = (prefix) => Array.from({ length: 50_000 }, (_, at) => `0/${prefix}/${at}`);
-  for (const key of keys("urls")) filter.add(key);
-  assert.ok(keys("urls").every((key) => filter.mayHave(key)));
-  assert.ok(keys("seen").filter((key) => filter.mayHave(key)).length < 1500);
-  for (const key of keys("more")) filter.add(key);
+  for (const key of keys("urls")) filter.add(key, 1);
+  assert.ok(keys("urls").every((key) => filter.mayHave(key, 1)));
+  assert.ok(keys("seen").filter((key) => filter.mayHave(key, 1)).length < 1500);
+  for (const key of keys("more")) filter.add(key, 1);
   assert.ok(filter.isFull);
 });

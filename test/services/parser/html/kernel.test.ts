@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decodeHTML } from "entities/decode";
 import fc from "fast-check";
-import { release } from "../../../../services/parser/html/page-kernel.js";
+import { pageKernel, release } from "../../../../services/parser/html/page-kernel.js";
 import { readHtml } from "../../../../services/parser/html/read-html.js";
 import { visibleText } from "../../../../services/parser/html/text.js";
 import { ValueCache } from "../../../../services/parser/html/value-cache.js";
@@ -48,6 +48,14 @@ test("a page can be read on after others have had the kernel, and after a huge o
   assert.equal(textOf(read("<p>Another")), "Another");
   assert.equal(textOf(first), "Fish & chips!");
   assert.equal(first.elements.at(-1).tag, "x-y");
+});
+
+test("the memory of a short page with very many elements is given back, and that of a usual page is kept", () => {
+  const kernel = pageKernel();
+  release(read("<p>x".repeat(1000)));
+  assert.ok(pageKernel() === kernel);
+  release(read("<p a b>x".repeat(400_000)));
+  assert.ok(pageKernel() !== kernel);
 });
 
 test("the densest pages fit the room that is made for them", () => {
