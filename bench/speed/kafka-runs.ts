@@ -7,7 +7,7 @@ import { ownBroker } from "../../test/support/broker.js";
 import { freePorts } from "../../test/support/free-port.js";
 import { projectRoot } from "../../test/support/programs.js";
 import { dragline, filesIn, settingsFor } from "./crawlers.js";
-import { cpuSecondsOf, start, sum, until } from "./processes.js";
+import { countStolenPercent, cpuSecondsOf, start, sum, until } from "./processes.js";
 import { type Figures, figuresOf, type Run } from "./runs.js";
 import type { Request } from "./server.js";
 import { scaled } from "./works.js";
@@ -108,12 +108,20 @@ export async function kafkaCrawl(run: Run, broker: Broker, cluster: Cluster): Pr
     await allReady();
     const bytesBefore = broker.logBytes(prefix);
     const before = look();
+    const countStolen = countStolenPercent();
     await command("seed", "--seeds", work.seedsFile);
     const endedAt = await command("status", "--wait");
     const after = look();
+    const stolenPercent = countStolen();
     const logBytes = broker.logBytes(prefix) - bytesBefore;
     const megabytes = sum(workers.map((worker) => worker.peakMegabytes()));
-    const cost = { startedAt: before.at, endedAt, cpuSeconds: after.workers - before.workers, megabytes };
+    const cost = {
+      startedAt: before.at,
+      endedAt,
+      cpuSeconds: after.workers - before.workers,
+      megabytes,
+      stolenPercent,
+    };
     return {
       ...(await figuresOf(run, cost)),
       readySeconds,

@@ -37,6 +37,16 @@ export const cpuSecondsOf = (pid: number) => sum(family(pid).flatMap(ticksOf)) /
 /** Grows by a child's whole CPU time when that child ends, so it misses nothing that sampling would. */
 export const endedCpuSeconds = () => sum(ticksOf(process.pid).slice(2)) / ticksPerSecond;
 
+/** Starts to count the share of the cores' time that a virtual machine's host gives to others. */
+export function countStolenPercent(): () => number {
+  const ticks = () => readFileSync("/proc/stat", "utf8").split(/\s+/, 9).slice(1).map(Number);
+  const before = ticks();
+  return () => {
+    const spent = ticks().map((count, at) => count - before[at]);
+    return (100 * spent[7]) / sum(spent);
+  };
+}
+
 function megabytesOf(pid: number): number {
   const statuses = family(pid).map((member) => proc(member, "status"));
   const field = (pattern: RegExp) => statuses.map((status) => Number(pattern.exec(status)?.[1] ?? 0));
@@ -47,7 +57,10 @@ function megabytesOf(pid: number): number {
 export function start([program, ...args]: string[], logFile: string) {
   const log = openSync(logFile, "a");
   const startedAt = Date.now();
-  const child = spawn(program, args, { detached: true, stdio: ["ignore", log, log] });
+  const stolenPercent = countStolenPercent();
+  // With this variable, Node reads all of its certificates before it runs anything.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  const child = spawn(program, args, { detached: true, env, stdio: ["ignore", log, log] });
   closeSync(log);
   running.add(child);
   const pid = child.pid ?? -1;
@@ -74,6 +87,7 @@ export function start([program, ...args]: string[], logFile: string) {
     startedAt,
     stop,
     isRunning: () => running.has(child),
+    stolenPercent,
     peakMegabytes: () => megabytes,
     lastWords: () => readFileSync(logFile, "utf8").slice(-600).trim(),
     async finish(timeoutSeconds: number) {

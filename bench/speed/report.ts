@@ -14,6 +14,7 @@ const columns = {
   logKilobytes: "log's kB a page",
   idlePercent: "idle, % of a core",
   loadingSeconds: "seconds to queue",
+  stolenPercent: "% stolen",
 };
 
 export const rounded = (value: number) =>

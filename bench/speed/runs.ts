@@ -30,6 +30,7 @@ interface Cost {
   endedAt: number;
   cpuSeconds: number;
   megabytes: number;
+  stolenPercent: number;
 }
 
 const pagesIn = (requests: Request[]) => requests.filter(({ isPage }) => isPage);
@@ -57,6 +58,7 @@ export async function figuresOf(
     pagesPerSecond: urls.length / seconds,
     cpuMs: (cost.cpuSeconds * 1000) / urls.length,
     megabytes: cost.megabytes,
+    stolenPercent: cost.stolenPercent,
     firstRequestSeconds: (requests[0].startedAt - cost.startedAt) / 1000,
     lastRequestSeconds: (requests[requests.length - 1].endedAt - cost.startedAt) / 1000,
     ...(!work.isPooled && { serverCpuMs: (serverSeconds * 1000) / urls.length }),
@@ -76,6 +78,7 @@ async function costOf(command: string[], { crawler, folder, options }: Run): Pro
     endedAt,
     cpuSeconds: endedCpuSeconds() - before,
     megabytes: child.peakMegabytes(),
+    stolenPercent: child.stolenPercent(),
   };
 }
 
@@ -83,19 +86,21 @@ async function costOf(command: string[], { crawler, folder, options }: Run): Pro
 async function costOfBubing(command: string[], { work, server, folder, options }: Run): Promise<Cost> {
   const child = start(command, join(folder, "crawler.log"));
   let cpuSeconds: number;
+  let stolenPercent: number;
   try {
     await until("every page", options.timeoutSeconds, () => {
       if (!child.isRunning()) throw new Error(`ended early: ${child.lastWords()}`);
       return server.pagesServed() >= work.urls.length;
     });
     cpuSeconds = cpuSecondsOf(child.pid);
+    stolenPercent = child.stolenPercent();
     await start(["java", join(peersScript, "../StopBubing.java")], join(folder, "stop.log")).succeed(60);
     await child.finish(options.timeoutSeconds + 60);
   } finally {
     await child.stop();
   }
   const { endedAt } = pagesIn(await server.stop()).at(-1) as Request;
-  return { startedAt: child.startedAt, endedAt, cpuSeconds, megabytes: child.peakMegabytes() };
+  return { startedAt: child.startedAt, endedAt, cpuSeconds, megabytes: child.peakMegabytes(), stolenPercent };
 }
 
 export async function wholeCrawl(run: Run): Promise<Figures> {
