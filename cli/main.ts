@@ -1,14 +1,9 @@
 #!/usr/bin/env node
 // An old Node must get as far as the message, so this file imports nothing before it and uses no new syntax.
 const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-/** program.ts, as the build joins it with its modules. */
-const bundledProgram = "../bundle/program.js";
 
 if (major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19)) {
-  import("./engine.js")
-    .then((engine) => engine.tuneEngine(process.argv[2]))
-    .then(() => import(bundledProgram))
-    .then((program) => program.main(process.argv.slice(2)));
+  import("./launch.js").then(({ launch }) => launch(process.argv.slice(2)));
 } else {
   console.error(`dragline: Node ${process.versions.node} is too old. Install Node 20.19, or 22.12 or later.`);
   process.exitCode = 1;

@@ -4,6 +4,7 @@ import { certainCharset, decodeText, detectCharset } from "../../web/charset.js"
 import { type ContentType, isHtmlType } from "../../web/media-type.js";
 import type { AssetList } from "./assets/asset-list.js";
 import { firstLineOf } from "./files/first-line.js";
+import { analyseHtml } from "./html/analyse-html.js";
 import { decodeHtml } from "./html/decode-html.js";
 import { addLinks, baseOf } from "./html/links.js";
 import { metaContents } from "./html/meta.js";
@@ -15,7 +16,6 @@ import type { LinkList } from "./link-list.js";
 import { onFirstUse } from "./on-first-use.js";
 
 const htmlAssets = onFirstUse(() => import("./assets/html-assets.js"));
-const htmlAnalysis = onFirstUse(() => import("./html/analyse-html.js"));
 const textAnalysis = onFirstUse(() => import("./files/analyse-text.js"));
 
 export interface Source {
@@ -62,7 +62,6 @@ async function readHtmlDocument(
   const robotsDirectives = metaContents(model, "name", "robots", robotsToken.toLowerCase());
   const tdm = tdmMetaOf(model);
   if (analysis.enabled) {
-    const { analyseHtml } = await htmlAnalysis();
     const analysed = await analyseHtml({ url, charset, status, headers, viaText, model, anchors, cuts }, analysis);
     return {
       charset,

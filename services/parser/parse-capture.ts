@@ -21,6 +21,7 @@ import { containerOf, isDocumentType } from "./files/formats.js";
 import { addHeaderLinks } from "./header-links.js";
 import { headerValues } from "./headers.js";
 import { release } from "./html/page-kernel.js";
+import { labelFile } from "./labels/label-page.js";
 import { addPageUsage, responseUsage } from "./labels/usage.js";
 import { Cuts } from "./limits.js";
 import { LinkList } from "./link-list.js";
@@ -34,7 +35,6 @@ import { simplifyPage } from "./simplify-page.js";
 
 const imports = onFirstUse(() => import("./assets/imports.js"));
 const files = onFirstUse(() => import("./files/read-file.js"));
-const labels = onFirstUse(() => import("./labels/label-page.js"));
 
 /** All that the parser makes of a capture. It is pure, and a fault in a document gives a result too. */
 export async function parseCapture(capture: Capture, options: ParseOptions): Promise<ParseResult> {
@@ -46,7 +46,7 @@ export async function parseCapture(capture: Capture, options: ParseOptions): Pro
     const { page } = parsed;
     const isAnswer = page.status !== null && (page.status < 300 || page.status >= 400);
     if (options.analysis.enabled && isAnswer && page.spam === null) {
-      Object.assign(page, (await labels()).labelFile(page, options.analysis.spamTerms));
+      Object.assign(page, labelFile(page, options.analysis.spamTerms));
     }
     ({ change: parsed.page.change, version: parsed.version } = changeOf(parsed));
     return { parsed, rules: null, nextHop: null };
