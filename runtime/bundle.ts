@@ -2,34 +2,66 @@
 // call, so the build leaves their bytecode beside them.
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
 import { Script } from "node:vm";
+import { messageOf } from "./errors.js";
 
 const folder = new URL("../bundle/", import.meta.url);
 const modules = new Map<string, { exports: unknown }>();
-const requirePackage = createRequire(folder);
+const require = createRequire(folder);
+const { hash } = require("node:crypto") as typeof import("node:crypto");
 
-/** V8 refuses bytecode that was made with other flags, but cannot tell all releases of Node apart. */
-const bytecodeFileOf = (name: string) =>
-  new URL(`${name}.${process.version}-${process.platform}-${process.arch}.bytecode`, folder);
+const importMeta = { url: folder.href, resolve: (specifier: string) => import.meta.resolve(specifier) };
+const importModule = (specifier: string) => import(specifier);
 
-function bytecodeOf(name: string): Buffer | undefined {
+function sourceOf(name: string): Buffer {
   try {
-    return readFileSync(bytecodeFileOf(name));
+    return readFileSync(new URL(name, folder));
+  } catch (cause) {
+    // By its code it is the installation's fault, and not that of the input at hand.
+    throw Object.assign(new Error(messageOf(cause)), { code: "ERR_MODULE_NOT_FOUND" });
+  }
+}
+
+/** V8 refuses bytecode that was made with other flags, but knows a source only by its length, and not Node's release. */
+function bytecodeFileOf(name: string, source: Buffer): URL {
+  const digest = hash("sha256", source).slice(0, 12);
+  return new URL(`${name}.${digest}.${process.version}-${process.platform}-${process.arch}.bytecode`, folder);
+}
+
+function readIfThere(file: URL): Buffer | undefined {
+  try {
+    return readFileSync(file);
   } catch {
-    // The source serves as well.
     return undefined;
   }
 }
 
-export function compile(name: string, cachedData = bytecodeOf(name)): Script {
-  const filename = fileURLToPath(new URL(name, folder));
-  return new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+export function compile(name: string): Script {
+  const source = sourceOf(name);
+  // The bytecode keeps the file's name for stack traces, so that has no path of the machine that built it.
+  const filename = `dist/bundle/${name}`;
+  return new Script(source.toString(), { filename, cachedData: readIfThere(bytecodeFileOf(name, source)) });
 }
 
 export function saveBytecode(name: string, script: Script): void {
-  writeFileSync(bytecodeFileOf(name), script.createCachedData());
+  writeFileSync(bytecodeFileOf(name, sourceOf(name)), script.createCachedData());
 }
+
+/** Node 22.12 and 23.0 to 23.4 warn when `require` loads an ES module, which a user can do nothing about. */
+function requirePackage(specifier: string): unknown {
+  const { emitWarning } = process;
+  process.emitWarning = (...args: unknown[]) => {
+    if (!String(args[0]).includes("is loading ES Module")) Reflect.apply(emitWarning, process, args);
+  };
+  try {
+    return require(specifier);
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+const requireAny = (specifier: string) =>
+  specifier.startsWith("./") ? loadBundled(specifier.slice(2)) : requirePackage(specifier);
 
 /** Runs a file of the bundle, once, and returns its exports. The file is one function: see scripts/bundle.mjs. */
 export function loadBundled(name: string): unknown {
@@ -37,17 +69,8 @@ export function loadBundled(name: string): unknown {
   if (known) return known.exports;
   const module = { exports: {} };
   modules.set(name, module);
-  const require = (specifier: string) =>
-    specifier.startsWith("./") ? loadBundled(specifier.slice(2)) : requirePackage(specifier);
-  const importMeta = { url: folder.href, resolve: (specifier: string) => import.meta.resolve(specifier) };
   try {
-    compile(name).runInThisContext()(
-      module,
-      module.exports,
-      require,
-      importMeta,
-      (specifier: string) => import(specifier),
-    );
+    compile(name).runInThisContext()(module, module.exports, requireAny, importMeta, importModule);
   } catch (error) {
     modules.delete(name);
     throw error;

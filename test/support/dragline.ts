@@ -6,6 +6,8 @@ import { fileURLToPath } from "node:url";
 export const draglineMain = fileURLToPath(new URL("../../cli/main.js", import.meta.url));
 
 interface Options {
+  /** Of another installation. */
+  main?: string;
   cwd?: string;
   env?: Record<string, string>;
   /** Written to standard input, which is then closed. Without it, `child.stdin` stays open. */
@@ -22,9 +24,10 @@ export interface Ending {
 }
 
 /** Starts the built command as a child process, free of the developer's own DRAGLINE_ variables. */
-export function startDragline(args: readonly string[], { cwd, env, input, timeoutMs = 300_000 }: Options = {}) {
+export function startDragline(args: readonly string[], options: Options = {}) {
+  const { main = draglineMain, cwd, env, input, timeoutMs = 300_000 } = options;
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("DRAGLINE_"));
-  const child = spawn(process.execPath, [draglineMain, ...args], {
+  const child = spawn(process.execPath, [main, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
     timeout: timeoutMs,
