@@ -18,6 +18,8 @@ interface Routed {
   sent: Standing | null;
   unsentScore: number;
   isFetched: boolean;
+  /** Known to be spelled as its key, as most are. */
+  isKey: boolean;
 }
 
 export interface LinkToRoute {
@@ -83,9 +85,10 @@ export class RecentLinks {
 
   #knownLink(scope: string, url: string): Routed {
     const known = this.#known(scope + url);
-    if (!known.isFetched) {
+    if (!known.isFetched && !known.isKey) {
       const key = keyOf(url);
-      known.isFetched = key !== url && (this.#routed.peek(scope + key)?.isFetched ?? false);
+      known.isKey = key === url;
+      known.isFetched = !known.isKey && (this.#routed.peek(scope + key)?.isFetched ?? false);
     }
     return known;
   }
@@ -93,7 +96,7 @@ export class RecentLinks {
   #known(name: string): Routed {
     let known = this.#routed.get(name);
     if (!known) {
-      known = { depth: Number.POSITIVE_INFINITY, sent: null, unsentScore: 0, isFetched: false };
+      known = { depth: Number.POSITIVE_INFINITY, sent: null, unsentScore: 0, isFetched: false, isKey: false };
       this.#routed.set(name, known);
     }
     return known;

@@ -2,7 +2,7 @@
 
 import { type Element, inDocumentOrder, type PageModel } from "../../html/model.js";
 import { ValueCache } from "../../html/value-cache.js";
-import { Context } from "../../html/vocabulary.js";
+import { Context, ElementColumn } from "../../html/vocabulary.js";
 import type { Outline } from "../outline.js";
 import { Cascade } from "./cascade.js";
 import { looksAlike, Paint, paintOf, type Style, styleOf } from "./declarations.js";
@@ -54,31 +54,40 @@ export function findConcealed(model: PageModel, outline: Outline, links: readonl
   const looks = new Array<Look | undefined>(model.elementCount);
   let isAny = false;
 
-  /** Its parent has been visited. */
-  function visit(element: Element): void {
-    let look = element.parentIndex < 0 ? page : (looks[element.parentIndex] as Look);
-    const chars = (charsBefore[element.runEnd] as number) - (charsBefore[element.runStart] as number);
-    if (!look.isGone && (chars >= charsMin || holdsLink[element.index] || (look.part && chars > 0))) {
-      const style = styleFor(model, cascade, element);
-      if (hasUnreadStyles && look.isBackgroundSure && element.attributeEnd > element.attributeStart) {
-        if (model.attribute(element, "class") ?? model.attribute(element, "id"))
-          look = { ...look, isBackgroundSure: false };
-      }
-      // A link has a colour of its own.
-      if (element.tag === "a" && look.colour !== Paint.unknown)
-        look = lookOf(element, look, { colour: Paint.unknown, ...style });
-      else if (style || element.context & Context.hidden) look = lookOf(element, look, style ?? {});
-      isAny ||= look.part !== null;
+  /** Its parent has been visited. Returns false if it is too slight to look at, and so is all that it holds. */
+  function visit(index: number): boolean {
+    const parentIndex = model.ofElement(index, ElementColumn.parent);
+    let look = parentIndex < 0 ? page : (looks[parentIndex] as Look);
+    looks[index] = look;
+    const chars =
+      (charsBefore[model.ofElement(index, ElementColumn.runEnd)] as number) -
+      (charsBefore[model.ofElement(index, ElementColumn.runStart)] as number);
+    if (look.isGone || !(chars >= charsMin || holdsLink[index] || (look.part && chars > 0))) return false;
+    const element = model.elementAt(index);
+    const style = styleFor(model, cascade, element);
+    if (hasUnreadStyles && look.isBackgroundSure && element.attributeEnd > element.attributeStart) {
+      if (model.attribute(element, "class") ?? model.attribute(element, "id"))
+        look = { ...look, isBackgroundSure: false };
     }
-    looks[element.index] = look;
+    // A link has a colour of its own.
+    if (element.tag === "a" && look.colour !== Paint.unknown)
+      look = lookOf(element, look, { colour: Paint.unknown, ...style });
+    else if (style || element.context & Context.hidden) look = lookOf(element, look, style ?? {});
+    isAny ||= look.part !== null;
+    looks[index] = look;
+    return true;
   }
 
   for (const suspect of suspects) {
     if (looks[suspect.index]) continue;
     const above: Element[] = [];
     for (let at = suspect.parent; at && !looks[at.index]; at = at.parent) above.push(at);
-    for (const ancestor of above.reverse()) visit(ancestor);
-    for (let index = suspect.index; index < suspect.end; index++) visit(model.elementAt(index));
+    for (const ancestor of above.reverse()) visit(ancestor.index);
+    for (let index = suspect.index; index < suspect.end; index++) {
+      if (visit(index)) continue;
+      const look = looks[index];
+      for (const end = model.ofElement(index, ElementColumn.end); index + 1 < end; ) looks[++index] = look;
+    }
   }
   return isAny ? { sheet, partAt: (index: number) => looks[index]?.part ?? null } : null;
 }

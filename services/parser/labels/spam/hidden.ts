@@ -66,7 +66,7 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
   const signs: Sign[] = [];
   const strays: Anchor[] = [];
   for (const [part, held] of parts) {
-    if (!held) continue;
+    if (!held || (held.links.length === 0 && !countsIfProse(held.text))) continue;
     const { root, isDisguised } = part;
     const isIdle = root.tag !== "noscript" && !canBeShown(model, found.sheet, root);
     const worded = held.links.filter(({ index }) => {
@@ -84,10 +84,16 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
   return [...signs, ...sign("hidden-links", sites >= 3 || strays.length >= 5 ? 0.6 : 0)];
 }
 
-function textWeight(text: string, isDisguised: boolean, isIdle: boolean, isPlain: boolean): number {
+/** Null for a few words, or for code. */
+function countsIfProse(text: string): WordCounts | null {
   const counts = new WordCounts().read(text);
+  return counts.of(WordCount.words) < 6 || /[{}]|&lt;|https?:/.test(text) ? null : counts;
+}
+
+function textWeight(text: string, isDisguised: boolean, isIdle: boolean, isPlain: boolean): number {
+  const counts = countsIfProse(text);
+  if (!counts) return 0;
   const words = counts.of(WordCount.words);
-  if (words < 6 || /[{}]|&lt;|https?:/.test(text)) return 0;
   const isKeywords =
     words >= 12 && counts.of(WordCount.keywords) > 0.85 * words && counts.of(WordCount.sentenceEnds) <= words / 30;
   const offersWares = new Set(text.toLowerCase().match(new RegExp(wares, "gi"))).size > 1;
@@ -121,13 +127,12 @@ const reachChars = 20_000;
 
 /** Whether a rule, a script or a control names it. */
 function canBeShown(model: PageModel, sheet: StyleSheet, root: Element): boolean {
+  const names = namesOf(model, root).slice(1, 4);
+  if (names.length === 0) return false;
+  if (names.some((name) => sheet.mayChange(name))) return true;
   const at = model.placeOf(root);
   const nearby = model.slice(Math.max(at - reachChars, 0), at + reachChars);
-  return namesOf(model, root)
-    .slice(1, 4)
-    .some((name) => {
-      return sheet.mayChange(name) || isMentioned(name, nearby);
-    });
+  return names.some((name) => isMentioned(name, nearby));
 }
 
 /** As a selector in quotes, a function's argument, or what a control controls. */
