@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Script } from "node:vm";
-import { messageOf } from "./errors.js";
+import { loadFault, messageOf } from "./errors.js";
 
 const folder = new URL("../bundle/", import.meta.url);
 const modules = new Map<string, { exports: unknown }>();
@@ -17,8 +17,7 @@ function sourceOf(name: string): Buffer {
   try {
     return readFileSync(new URL(name, folder));
   } catch (cause) {
-    // By its code it is the installation's fault, and not that of the input at hand.
-    throw Object.assign(new Error(messageOf(cause)), { code: "ERR_MODULE_NOT_FOUND" });
+    throw loadFault(messageOf(cause));
   }
 }
 

@@ -23,7 +23,10 @@ const unloadable =
 /** Whether code could not be loaded, which is no input's fault. */
 export const isUnloadable = (error: unknown) => unloadable.test(codeOf(error) ?? "");
 
-/** The same where the only files that are read are code. */
+/** For code that we load ourselves. By its code it is the installation's fault, and not that of the input at hand. */
+export const loadFault = (message: string) => Object.assign(new Error(message), { code: "ERR_DLOPEN_FAILED" });
+
+/** As `isUnloadable`, where the only files that are read are code. */
 export const isLoadFault = (error: unknown) =>
   isUnloadable(error) || /^(?:E[MN]FILE|EACCES|EIO)$/.test(codeOf(error) ?? "");
 

@@ -1,7 +1,7 @@
 // The loops that look at every byte are WebAssembly, built from kernels/. It takes many bytes at a step, and is fast
 // from its first call, where JavaScript must first be found hot and compiled in each thread.
 import { readFileSync } from "node:fs";
-import { messageOf } from "./errors.js";
+import { loadFault, messageOf } from "./errors.js";
 
 interface Memory {
   readonly buffer: ArrayBuffer;
@@ -37,8 +37,7 @@ export class Kernel<Exports> {
       modules.set(name, module);
       this.exports = new WebAssembly.Instance(module, imports).exports as Exports;
     } catch (cause) {
-      // By its code it is the installation's fault, and not that of the input at hand.
-      throw Object.assign(new Error(`${name}.wasm: ${messageOf(cause)}`), { code: "ERR_DLOPEN_FAILED" });
+      throw loadFault(`${name}.wasm: ${messageOf(cause)}`);
     }
     this.#memory = (this.exports as { memory: Memory }).memory;
     this.bytes = Buffer.from(this.#memory.buffer);

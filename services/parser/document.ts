@@ -3,6 +3,7 @@ import type { Settings } from "../../settings/settings.js";
 import { certainCharset, decodeText, detectCharset } from "../../web/charset.js";
 import { type ContentType, isHtmlType } from "../../web/media-type.js";
 import type { AssetList } from "./assets/asset-list.js";
+import { analyseText } from "./files/analyse-text.js";
 import { firstLineOf } from "./files/first-line.js";
 import { analyseHtml } from "./html/analyse-html.js";
 import { decodeHtml } from "./html/decode-html.js";
@@ -16,7 +17,6 @@ import type { LinkList } from "./link-list.js";
 import { onFirstUse } from "./on-first-use.js";
 
 const htmlAssets = onFirstUse(() => import("./assets/html-assets.js"));
-const textAnalysis = onFirstUse(() => import("./files/analyse-text.js"));
 
 export interface Source {
   url: string;
@@ -76,11 +76,11 @@ async function readHtmlDocument(
   return { charset, title: titleOf(model, cuts), text: visibleText(model, cuts), robotsDirectives, tdm, model };
 }
 
-async function readPlainText({ body, type, analysis }: Source, cuts: Cuts): Promise<Document> {
+function readPlainText({ body, type, analysis }: Source, cuts: Cuts): Document {
   const charset = certainCharset(body, type.charsetLabel) ?? detectCharset(body);
   const text = cuts.text(decodeText(withinLimit(body, cuts), charset), limits.textCharsMax).replace(/\0+/g, "");
   const title = firstLineOf(text);
-  const analysed = analysis.enabled ? (await textAnalysis()).analyseText(text, title) : {};
+  const analysed = analysis.enabled ? analyseText(text, title) : {};
   return { charset, title, text, robotsDirectives: [], analysed };
 }
 

@@ -66,16 +66,17 @@ export function hiddenSigns({ model }: AnalysedHtml, outline: Outline, outward: 
   const signs: Sign[] = [];
   const strays: Anchor[] = [];
   for (const [part, held] of parts) {
-    if (!held || (held.links.length === 0 && !countsIfProse(held.text))) continue;
+    if (!held) continue;
+    const counts = countsIfProse(held.text);
+    if (!counts && held.links.length === 0) continue;
     const { root, isDisguised } = part;
     const isIdle = root.tag !== "noscript" && !canBeShown(model, found.sheet, root);
     const worded = held.links.filter(({ index }) => {
       const { runStart, runEnd } = model.elementAt(index);
       return outline.charsBefore[runEnd] !== outline.charsBefore[runStart];
     });
-    signs.push(
-      ...sign("hidden-text", textWeight(held.text, isDisguised, isIdle, root.attributeEnd - root.attributeStart <= 1)),
-    );
+    const isPlain = root.attributeEnd - root.attributeStart <= 1;
+    if (counts) signs.push(...sign("hidden-text", textWeight(held.text, counts, isDisguised, isIdle, isPlain)));
     if (worded.some(({ link }) => wares.test(link.text))) signs.push(...sign("hidden-links", isIdle ? 0.8 : 0.4));
     if (isIdle) strays.push(...worded);
     if (isIdle && isDisguised && worded.length > 0) signs.push(...sign("hidden-links", worded.length > 1 ? 0.7 : 0.4));
@@ -90,9 +91,7 @@ function countsIfProse(text: string): WordCounts | null {
   return counts.of(WordCount.words) < 6 || /[{}]|&lt;|https?:/.test(text) ? null : counts;
 }
 
-function textWeight(text: string, isDisguised: boolean, isIdle: boolean, isPlain: boolean): number {
-  const counts = countsIfProse(text);
-  if (!counts) return 0;
+function textWeight(text: string, counts: WordCounts, isDisguised: boolean, isIdle: boolean, isPlain: boolean): number {
   const words = counts.of(WordCount.words);
   const isKeywords =
     words >= 12 && counts.of(WordCount.keywords) > 0.85 * words && counts.of(WordCount.sentenceEnds) <= words / 30;
