@@ -12,6 +12,8 @@ const flags = [
   "--no-turbo-loop-peeling",
   // The heaps are small, and V8 would collect them whole every second, which also throws compiled code away.
   "--heap-growing-percent=150",
+  // The other cores are busy, so helpers come late to a collection that takes two milliseconds.
+  "--no-parallel-scavenge",
 ];
 /** Node carries these as bytecode, which V8 refuses once a flag has changed. */
 const builtIns =
