@@ -2,6 +2,7 @@ import { constants } from "node:fs";
 import { copyFile, type FileHandle, mkdir, open, readdir, rename, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf, fileProblemOf, OperatorError } from "../../runtime/errors.js";
+import { lengthOf } from "../../web/gzip-member.js";
 
 /** What each function here has written when it resolves survives a loss of power. */
 
@@ -20,11 +21,13 @@ async function syncFolderOf(path: string): Promise<void> {
 }
 
 /** Adds to a file that has `length` bytes. At a length of 0 it makes the file, or empties it. */
-export async function appendAt(path: string, length: number, data: Buffer): Promise<void> {
+export async function appendAt(path: string, length: number, pieces: readonly Buffer[]): Promise<void> {
   if (length === 0) await mkdir(dirname(path), { recursive: true });
   await withFile(path, length === 0 ? "w" : constants.O_WRONLY | constants.O_APPEND, async (file) => {
     if (length > 0 && (await file.stat()).size !== length) throw new Error(`Something else has changed ${path}.`);
-    await file.writeFile(data);
+    const { bytesWritten } = await file.writev(pieces);
+    // It stops short with no error, as on a full disk. Writing the rest brings that out.
+    if (bytesWritten < lengthOf(pieces)) await file.writeFile(Buffer.concat(pieces).subarray(bytesWritten));
     await file.datasync();
   });
   if (length === 0) await syncFolderOf(path);

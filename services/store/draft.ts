@@ -68,8 +68,8 @@ export class Draft {
   }
 
   async flush(): Promise<void> {
-    const data = Buffer.concat(this.#unwritten);
-    const index = Buffer.from(this.#unwrittenIndex);
+    const data = this.#unwritten;
+    const index = [Buffer.from(this.#unwrittenIndex)];
     this.#unwritten = [];
     this.#unwrittenIndex = "";
     await this.#append(this.name, this.row.bytes, data);
@@ -94,14 +94,15 @@ export class Draft {
     if (this.row.indexBytes > 0 && !(await shelf.has(this.#indexName, signal))) {
       // Not in place: a crash halfway would leave a file of the committed length with other bytes in it.
       const sortedPath = this.#workspace.pathOf(`${this.#indexName}.sorted`);
-      await appendAt(sortedPath, 0, sortedCdxj(await readFile(indexPath)));
+      await appendAt(sortedPath, 0, [sortedCdxj(await readFile(indexPath))]);
       await shelf.put(this.#indexName, sortedPath, signal);
     }
     await rm(path, { force: true });
     if (this.row.indexBytes > 0) await rm(indexPath, { force: true });
   }
 
-  async #append(name: string, lengthAfter: number, data: Buffer): Promise<void> {
-    if (data.length > 0) await appendAt(this.#workspace.pathOf(name), lengthAfter - data.length, data);
+  async #append(name: string, lengthAfter: number, pieces: readonly Buffer[]): Promise<void> {
+    const length = lengthOf(pieces);
+    if (length > 0) await appendAt(this.#workspace.pathOf(name), lengthAfter - length, pieces);
   }
 }

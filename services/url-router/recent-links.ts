@@ -11,7 +11,10 @@ const entryOverheadBytes = 200;
 /** A repeat is sent once the score that it has gathered is this much of what was sent before. */
 const repeatShareMin = 0.5;
 
+const assetScope = "asset ";
+
 interface Routed {
+  scope: string;
   /** The smallest. */
   depth: number;
   /** All that was sent. Null until something was. */
@@ -49,7 +52,7 @@ export class RecentLinks {
     legacy: Legacy,
   ): LinkToRoute[] {
     const scope = hashOfKey(`${seed.url} ${seed.scope} ${seed.depthLimit} ${seed.landing} ${hopsOutside}`);
-    this.#known(scope + key).isFetched = true;
+    this.#known(scope, key).isFetched = true;
     const share = legacy.score / links.filter(endorses).length;
     const toRoute: LinkToRoute[] = [];
     for (const link of links) {
@@ -72,7 +75,7 @@ export class RecentLinks {
   /** No scope or depth binds an asset. */
   unroutedAssets(urls: readonly string[], nesting: number): string[] {
     return urls.filter((url) => {
-      const known = this.#known(url);
+      const known = this.#known(assetScope, url);
       const isNearer = nesting < known.depth;
       if (isNearer) known.depth = nesting;
       return isNearer;
@@ -84,20 +87,26 @@ export class RecentLinks {
   }
 
   #knownLink(scope: string, url: string): Routed {
-    const known = this.#known(scope + url);
+    const known = this.#known(scope, url);
     if (!known.isFetched && !known.isKey) {
       const key = keyOf(url);
       known.isKey = key === url;
-      known.isFetched = !known.isKey && (this.#routed.peek(scope + key)?.isFetched ?? false);
+      known.isFetched = !known.isKey && (this.#found(scope, key)?.isFetched ?? false);
     }
     return known;
   }
 
-  #known(name: string): Routed {
-    let known = this.#routed.get(name);
+  /** Most URLs are met in one scope only, which then has the bare URL as its key: joining the two is most of the cost. */
+  #found(scope: string, url: string): Routed | undefined {
+    const first = this.#routed.get(url);
+    return !first || first.scope === scope ? first : this.#routed.get(scope + url);
+  }
+
+  #known(scope: string, url: string): Routed {
+    let known = this.#found(scope, url);
     if (!known) {
-      known = { depth: Number.POSITIVE_INFINITY, sent: null, unsentScore: 0, isFetched: false, isKey: false };
-      this.#routed.set(name, known);
+      known = { scope, depth: Number.POSITIVE_INFINITY, sent: null, unsentScore: 0, isFetched: false, isKey: false };
+      this.#routed.set(this.#routed.has(url) ? scope + url : url, known);
     }
     return known;
   }

@@ -66,7 +66,7 @@ export class Connection {
     const fields = ["host", authorityOf(url)];
     for (const { name, value } of headers) fields.push(name, value);
     this.#client.dispatch(
-      { method: "GET", path: requestTargetOf(url), headers: fields },
+      { method: "GET", path: requestTargetOf(url), headers: fields, blocking: false },
       {
         onRequestStart: (controller) => {
           if (!receiver.mayWrite()) controller.abort(new Error("The request may not be made"));

@@ -22,6 +22,7 @@ function listsOf({ headers }: ResponseHead) {
 }
 
 function lengthIn(lengths: string): number | "until-close" {
+  if (/^,\d{1,15}$/.test(lengths)) return Number(lengths.slice(1));
   let length: number | undefined;
   for (const item of lengths.split(",")) {
     if (!/^\s*\d{1,15}\s*$/.test(item)) continue;
@@ -46,7 +47,8 @@ export function framingOf(head: ResponseHead): Framing {
 
 /** A head that says the framing and no more, so that undici finds nothing in it to refuse. */
 export function tidyHeadOf({ length, keepsAlive, idleSeconds }: Framing): string {
-  let head = `HTTP/1.1 200 OK\r\nconnection: ${keepsAlive ? "keep-alive" : "close"}\r\n`;
+  let head = "HTTP/1.1 200\r\n";
+  if (!keepsAlive) head += "connection: close\r\n";
   if (idleSeconds) head += `keep-alive: timeout=${idleSeconds}\r\n`;
   if (length === "chunked") head += "transfer-encoding: chunked\r\n";
   else if (length !== "until-close") head += `content-length: ${length}\r\n`;

@@ -26,7 +26,8 @@ export class TidySocket extends Duplex {
 
   /** `onTheWire` rewrites a request's head for a proxy. The transcript keeps it as the host is to get it. */
   constructor(socket: Socket, onTheWire = (head: string) => head) {
-    super();
+    // Otherwise the stream would copy the request into bytes, and the pieces of the response into one.
+    super({ decodeStrings: false, readableObjectMode: true });
     this.#onTheWire = onTheWire;
     this.#socket = socket;
     socket.on("data", (bytes) => this.#attempt(() => this.#receive(bytes)));
@@ -47,13 +48,10 @@ export class TidySocket extends Duplex {
 
   override _read(): void {}
 
-  override _write(bytes: Buffer, _encoding: string, done: () => void): void {
+  override _write(text: string, _encoding: string, done: () => void): void {
     if (this.#transcript && !this.#hasEnded) {
       // Undici writes these two in lower case, which some servers do not understand.
-      const head = bytes
-        .toString("latin1")
-        .replace("\r\nhost:", "\r\nHost:")
-        .replace("\r\nconnection:", "\r\nConnection:");
+      const head = text.replace("\r\nhost:", "\r\nHost:").replace("\r\nconnection:", "\r\nConnection:");
       this.#transcript.requestHead = (this.#transcript.requestHead ?? "") + head;
       this.#socket.write(this.#onTheWire(head), "latin1");
     }
@@ -89,8 +87,12 @@ export class TidySocket extends Duplex {
   #begin(transcript: Transcript, head: ResponseHead): void {
     transcript.framing = framingOf(head);
     transcript.head = head;
-    if (transcript.framing.length === "chunked") transcript.chunks = new ChunkTidier((piece) => this.push(piece));
-    this.push(tidyHeadOf(transcript.framing));
+    if (transcript.framing.length === "chunked") transcript.chunks = new ChunkTidier((piece) => this.#show(piece));
+    this.#show(tidyHeadOf(transcript.framing));
+  }
+
+  #show(piece: Buffer | string): void {
+    this.push(typeof piece === "string" ? Buffer.from(piece, "latin1") : piece);
   }
 
   #attempt(action: () => void): void {
