@@ -68,8 +68,13 @@ export class BufferedTable<V> implements Table<V> {
   }
 
   async getMany(keys: readonly string[]): Promise<(V | undefined)[]> {
-    const held = keys.map((key) => this.#held(key));
-    const missing = keys.filter((_, index) => held[index] === undefined);
+    const held: (V | Absent | undefined)[] = [];
+    const missing: string[] = [];
+    for (const key of keys) {
+      const value = this.#held(key);
+      held.push(value);
+      if (value === undefined) missing.push(key);
+    }
     const found = missing.length > 0 ? await this.#store.getMany(this.#prefix, missing) : [];
     return this.#merged(keys, held, found);
   }
@@ -118,9 +123,9 @@ export class BufferedTable<V> implements Table<V> {
   changes(): Changes | undefined {
     if (this.#buffer.size === 0) return undefined;
     const writes: Write[] = [];
-    this.#buffer.forEach((value, key) => {
+    for (const [key, value] of this.#buffer) {
       writes.push({ key, value: value === absent ? null : this.#codec.encode(value) });
-    });
+    }
     return { prefix: this.#prefix, writes };
   }
 

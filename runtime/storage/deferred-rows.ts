@@ -53,11 +53,12 @@ export class DeferredRows {
   async getMany(prefix: string, keys: readonly string[]): Promise<(Buffer | null)[]> {
     const values = this.#known(prefix, keys);
     if (!values.includes(undefined)) return values as (Buffer | null)[];
-    const stored = await this.#store.getMany(
-      keys.flatMap((key, index) => (values[index] === undefined ? prefix + key : [])),
-    );
-    let next = 0;
-    return values.map((value) => (value === undefined ? (stored[next++] ?? null) : value));
+    const missing: string[] = [];
+    for (let at = 0; at < keys.length; at++) if (values[at] === undefined) missing.push(prefix + keys[at]);
+    const stored = await this.#store.getMany(missing);
+    for (let at = 0, next = 0; at < keys.length; at++)
+      if (values[at] === undefined) values[at] = stored[next++] ?? null;
+    return values as (Buffer | null)[];
   }
 
   async scan(range: KeyRange, limit: number): Promise<Entry[]> {
@@ -128,13 +129,13 @@ export class DeferredRows {
   /** Without the deletions of what the store never had. */
   #neededOf(held: RowsByPrefix): Write[] {
     const writes: Write[] = [];
-    held.forEach((rows, prefix) => {
+    for (const [prefix, rows] of held) {
       const salt = hashOf(prefix);
-      rows.forEach((value, key) => {
+      for (const [key, value] of rows) {
         if (value !== null) this.#storedKeys?.add(key, salt);
         if (value !== null || this.#storedKeys?.mayHave(key, salt) !== false) writes.push({ key: prefix + key, value });
-      });
-    });
+      }
+    }
     if (this.#storedKeys?.isFull) this.#storedKeys = undefined;
     return writes;
   }

@@ -9,7 +9,9 @@ export class Rows<V> {
 
   static async read<V>(table: Table<V>, keys: readonly string[]): Promise<Rows<V>> {
     const values = await table.getMany(keys);
-    return new Rows(table, new Map(keys.map((key, index) => [key, values[index]])));
+    const rows = new Rows(table, new Map<string, V | undefined>());
+    for (let at = 0; at < keys.length; at++) rows.values.set(keys[at] as string, values[at]);
+    return rows;
   }
 
   get(key: string): V | undefined {

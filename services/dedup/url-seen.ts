@@ -20,13 +20,14 @@ export async function unseen(
   candidates: readonly Candidate[],
   settings: Settings,
 ): Promise<{ news: Candidate[]; nearer: Candidate[] }> {
-  const keyed = candidates.map((candidate) => ({ sighted: candidate, key: rowKeyOf(candidate) }));
-  const stored = await seen.getMany(keyed.map(({ key }) => key));
+  const keys = candidates.map(rowKeyOf);
+  const stored = await seen.getMany(keys);
   const written = new Map<string, Sighting>();
   const news: Candidate[] = [];
   const nearer: Candidate[] = [];
   const respelled: Candidate[] = [];
-  keyed.forEach(({ sighted, key }, index) => {
+  for (const [index, sighted] of candidates.entries()) {
+    const key = keys[index] as string;
     const known = written.get(key) ?? stored[index];
     const spelling = sighted.url === sighted.key ? "" : hashOfKey(sighted.url);
     const standing = known ? merged(known.standing, sighted.standing) : sighted.standing;
@@ -41,7 +42,7 @@ export async function unseen(
     else if (hasRisen) news.push(sightedAs(sighted, standing, "repeat"));
     if (known && isNearer && hasDepthLimit(candidate, settings)) nearer.push(candidate);
     if (known && known.spelling !== spelling && candidate.refusal === null) respelled.push(candidate);
-  });
+  }
   for (const [key, sighting] of written) seen.put(key, sighting);
   const sent = new Set(respelled.length > 0 ? news : []);
   for (const candidate of await firstOfEachSpelling(seen, respelled)) {

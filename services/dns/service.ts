@@ -24,6 +24,8 @@ import type { Answer } from "./resolver.js";
 /** Past this, orders stay in the topic. */
 const waitingOrdersMax = 50_000;
 
+const hostAskedIn = ({ value }: Input<Order>) => hostOf(value.target.url);
+
 export const dns = crawlService({
   name: "dns",
   inputs: { orders: topics.fetchOrders },
@@ -87,12 +89,12 @@ export const dns = crawlService({
     }
 
     async function orders(records: Input<Order>[]): Promise<void> {
-      const arrivals = records.map(({ value, offset }) => ({ host: hostOf(value.target.url), value, offset }));
-      const cached = await tables.answers.getMany(arrivals.map(({ host }) => host));
-      arrivals.forEach(({ host, value, offset }, index) => {
+      const hosts = records.map(hostAskedIn);
+      const cached = await tables.answers.getMany(hosts);
+      for (const [index, { value, offset }] of records.entries()) {
         const key = sortable(offset);
-        if (admit(host, { key, value }, cached[index]) === "waits") tables.waiting.put(key, value);
-      });
+        if (admit(hosts[index] as string, { key, value }, cached[index]) === "waits") tables.waiting.put(key, value);
+      }
     }
 
     for await (const rows of tables.waiting.pages()) {

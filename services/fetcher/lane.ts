@@ -4,7 +4,7 @@ import type { Order } from "../../schemas/fetches.js";
 import type { HostPace, WaitingOrder } from "../../schemas/tables/fetcher.js";
 import type { Settings } from "../../settings/settings.js";
 import type { AddressLimit } from "./address-limit.js";
-import { attempt } from "./attempt.js";
+import { type Attempt, attempt } from "./attempt.js";
 import { conclude } from "./conclusion.js";
 import type { Flights } from "./flights.js";
 import { needsProbe, outageFailureOf } from "./health.js";
@@ -142,11 +142,7 @@ export class Lane {
       const resolved = isProbe ? probeFor(job.resolved) : job.resolved;
       const made = await attempt(resolved, means);
       this.#inFlightCount--;
-      const done = () => {
-        made.releaseBody();
-        this.#uncommittedCount--;
-        this.#advance();
-      };
+      const done = this.#forget.bind(this, made);
       const request = {
         order: resolved.order,
         isProbe,
@@ -165,6 +161,13 @@ export class Lane {
       addresses.release(addressOf(job));
       slots.release();
     }
+    this.#advance();
+  }
+
+  /** The attempt's result is committed, or it has none. */
+  #forget(made: Attempt): void {
+    made.releaseBody();
+    this.#uncommittedCount--;
     this.#advance();
   }
 }

@@ -39,6 +39,8 @@ const jobOf = (key: string, { resolved, arrivedAt }: WaitingOrder): Job => ({
   metStaleConnection: false,
 });
 
+const hostAskedIn = ({ value }: Input<ResolvedOrder>) => hostOf(value.order.target.url);
+
 export const fetcher = crawlService({
   name: "fetcher",
   inputs: { resolved: topics.fetchResolved },
@@ -66,21 +68,22 @@ export const fetcher = crawlService({
       settingsFor: (host) => settingsForHost(task.settings, host),
       isRecalled: recallTest(task),
       fail: (error) => task.fail(error),
-      report: (lane, job, result, onCommit) =>
-        task.post(() => {
-          task.afterCommit(onCommit);
-          if (result.startedAt !== null) task.count(counters.requests);
-          task.count(counters.bytesFetched, result.exchange?.body.length ?? 0);
-          tables.paces.put(lane.host, lane.pace);
-          const session = lane.session.takeChange();
-          if (session) tables.sessions.put(lane.host, session);
-          publish(lane.host, result);
-          if (!job) return;
-          tables.waiting.delete(job.key);
-          waitingCount--;
-          if (--lane.rowCount === 0) lanes.delete(lane.host);
-        }),
+      report: (lane, job, result, onCommit) => task.post(() => settle(lane, job, result, onCommit)),
     };
+
+    function settle(lane: Lane, job: Job | null, result: Result, onCommit: () => void): void {
+      task.afterCommit(onCommit);
+      if (result.startedAt !== null) task.count(counters.requests);
+      task.count(counters.bytesFetched, result.exchange?.body.length ?? 0);
+      tables.paces.put(lane.host, lane.pace);
+      const session = lane.session.takeChange();
+      if (session) tables.sessions.put(lane.host, session);
+      publish(lane.host, result);
+      if (!job) return;
+      tables.waiting.delete(job.key);
+      waitingCount--;
+      if (--lane.rowCount === 0) lanes.delete(lane.host);
+    }
 
     function publish(host: string, result: Result): void {
       const { kind, order } = result;
@@ -100,32 +103,32 @@ export const fetcher = crawlService({
       task.afterCommit(() => lane.enqueue(job));
     }
 
-    function rowsOf(items: readonly { host: string }[]) {
-      const hosts = items.map(({ host }) => host);
+    function rowsOf(hosts: readonly string[]) {
       return Promise.all([tables.paces.getMany(hosts), tables.sessions.getMany(hosts)]);
     }
 
     async function resolved(records: Input<ResolvedOrder>[]): Promise<void> {
-      const arrivals = records.map(({ value, offset }) => ({ host: hostOf(value.order.target.url), value, offset }));
-      const [paces, sessions] = await rowsOf(arrivals);
-      arrivals.forEach(({ host, value, offset }, index) => {
+      const hosts = records.map(hostAskedIn);
+      const [paces, sessions] = await rowsOf(hosts);
+      for (const [index, { value, offset }] of records.entries()) {
+        const host = hosts[index] as string;
         const pace = lanes.get(host)?.pace ?? paces[index] ?? neverAsked;
         const { order } = value;
         const failure = order.failure ?? value.failure;
         if (failure) {
           publish(host, unfetched(order, failure, pace.notBefore));
-          return;
+          continue;
         }
         const key = sortable(offset);
         const row = { resolved: value, arrivedAt: clock.now() };
         tables.waiting.put(key, row);
         admit(host, jobOf(key, row), pace, sessions[index]);
-      });
+      }
     }
 
     for await (const rows of tables.waiting.pages()) {
       const restored = rows.map((row) => ({ host: hostOf(row.value.resolved.order.target.url), ...row }));
-      const [paces, sessions] = await rowsOf(restored);
+      const [paces, sessions] = await rowsOf(restored.map(({ host }) => host));
       restored.forEach(({ host, key, value }, index) => {
         // The previous owner may have had a reply just now, and not committed it.
         const pace = paces[index] ?? neverAsked;

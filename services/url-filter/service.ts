@@ -31,7 +31,8 @@ export const urlFilter = crawlService({
     let rules = rulesFor(task.settings, () => robots);
 
     async function judge(candidates: Candidate[]): Promise<void> {
-      const rejections = candidates.map((candidate) => rejectionOf(candidate, rules));
+      const rejections: (Rejection | null)[] = [];
+      for (const candidate of candidates) rejections.push(rejectionOf(candidate, rules));
       if (plugins) await putToPlugins(plugins, candidates, rejections, task.signal);
       const allowed: Candidate[] = [];
       const rejected: Rejection[] = [];
@@ -65,7 +66,8 @@ export const urlFilter = crawlService({
         async routed(records) {
           const routed = records.flatMap(({ value }) => value.urls);
           const candidates = await withOwnSeeds(task.tables.seeds, routed, task.settings.scope);
-          const origins = new Set(candidates.map(({ url }) => originOf(url)));
+          const origins = new Set<string>();
+          for (const { url } of candidates) origins.add(originOf(url));
           robots = await knownRobots.inForce(origins, robotsTokenOf(task.settings), task.clock.now());
           await judge(candidates);
         },

@@ -49,7 +49,6 @@ export class Vocabulary {
     const [filterAt, textAt, talliesAt] = [exports.filter.value, exports.text.value, exports.tallies.value >> 2];
     const tally = (name: Tally) => numbers[talliesAt + name] as number;
     const textBytesMax = 4 * Wording.textCharsMax;
-    const readString = (more: string) => exports.read(bytes.write(more, textAt, textBytesMax), this.#bitsPower);
     numbers.fill(0, talliesAt, talliesAt + Tally.count);
     bytes.set(this.#bits, filterAt);
 
@@ -60,9 +59,9 @@ export class Vocabulary {
       tally(Tally.newPassages),
     ];
     numbers[talliesAt + Tally.newPhrases] = 0;
-    if (title !== null) readString(title);
+    if (title !== null) exports.read(bytes.write(title, textAt, textBytesMax), this.#bitsPower);
     const newNumbers = tally(Tally.newNumbers);
-    for (const url of pictureUrls) readString(url);
+    for (const url of pictureUrls) exports.read(bytes.write(url, textAt, textBytesMax), this.#bitsPower);
 
     bytes.copy(this.#bits, 0, filterAt, filterAt + this.#bits.length);
     this.#setBits += tally(Tally.setBits);

@@ -98,10 +98,11 @@ class ThreadResult implements ParseResult {
 }
 
 export function resultsIn(results: Results): ParseResult[] {
-  return results.items.map(
-    ({ weight, rules, nextHop }, index) =>
-      new ThreadResult({ parsed: recordAt(results, index), weight }, rules, nextHop),
-  );
+  const list: ParseResult[] = [];
+  for (const { weight, rules, nextHop } of results.items) {
+    list.push(new ThreadResult({ parsed: recordAt(results, list.length), weight }, rules, nextHop));
+  }
+  return list;
 }
 
 export function bytesOf({ capture }: Job): number {

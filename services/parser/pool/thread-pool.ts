@@ -84,11 +84,13 @@ export class ThreadPool {
 
   private takeBatch(jobsMax: number): Waiting[] {
     let bytes = 0;
-    const end = this.queue.findIndex((job, at) => {
+    let count = 0;
+    for (const job of this.queue) {
       bytes += bytesOf(job);
-      return at > 0 && (at >= jobsMax || bytes > batchBytesMax);
-    });
-    return this.queue.splice(0, end < 0 ? this.queue.length : end);
+      if (count > 0 && (count >= jobsMax || bytes > batchBytesMax)) break;
+      count++;
+    }
+    return this.queue.splice(0, count);
   }
 
   private startThread(): void {
