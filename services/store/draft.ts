@@ -1,4 +1,5 @@
 import { readFile, rm } from "node:fs/promises";
+import { together } from "../../runtime/together.js";
 import type { OpenFile } from "../../schemas/tables/store.js";
 import { sortedCdxj, type WarcPlace } from "../../web/cdxj.js";
 import { lengthOf } from "../../web/gzip-member.js";
@@ -72,8 +73,10 @@ export class Draft {
     const index = [Buffer.from(this.#unwrittenIndex)];
     this.#unwritten = [];
     this.#unwrittenIndex = "";
-    await this.#append(this.name, this.row.bytes, data);
-    await this.#append(this.#indexName, this.row.indexBytes, index);
+    await together([
+      this.#append(this.name, this.row.bytes, data),
+      this.#append(this.#indexName, this.row.indexBytes, index),
+    ]);
   }
 
   /** Copies what the previous owner committed, unless it is on the shelf. False if this disk lacks some of it. */

@@ -12,6 +12,7 @@
 import { messageOf } from "../../runtime/errors.js";
 import type { Input } from "../../runtime/service.js";
 import { table } from "../../runtime/table.js";
+import { together } from "../../runtime/together.js";
 import { undecoded } from "../../runtime/topic.js";
 import type { Capture, Receipt } from "../../schemas/fetches.js";
 import { spamScoreMin } from "../../schemas/labels.js";
@@ -107,14 +108,17 @@ export const store = crawlService({
       });
     }
 
+    async function flushSeries(series: (typeof allSeries)[number]): Promise<void> {
+      if (series.sealAt <= task.clock.now()) series.seal();
+      const sealed = await series.flush();
+      for (const draft of sealed) shelve(series, draft);
+      // An owner that woke from a freeze may have left a file since the start.
+      if (sealed.length > 0) sweep();
+    }
+
     async function flush(): Promise<void> {
-      for (const series of allSeries) {
-        if (series.sealAt <= task.clock.now()) series.seal();
-        const sealed = await series.flush();
-        for (const draft of sealed) shelve(series, draft);
-        // An owner that woke from a freeze may have left a file since the start.
-        if (sealed.length > 0) sweep();
-      }
+      // Each call to the disk waits for a turn of a busy event loop, and meanwhile the step takes no input.
+      await together(allSeries.map(flushSeries));
       const openCount = warcFiles.openCount + pageFiles.openCount;
       if (openCount !== task.countOf(gauges.filesOpen)) task.gauge(gauges.filesOpen, openCount);
       task.setPending(unshelvedCount());
