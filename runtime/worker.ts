@@ -20,6 +20,8 @@ export interface WorkerOptions<Env> {
   clock: Clock;
   logger: Logger;
   observer?: Observer;
+  /** False if the hosts get no pauses, so that a late timer costs little. */
+  isPaced?: boolean;
 }
 
 /** What the tasks of a process take turns at. */
@@ -143,7 +145,7 @@ export async function startWorker<Env>(options: WorkerOptions<Env>): Promise<Wor
     const taskCount = hosts.reduce((sum, host) => sum + host.taskCount, 0);
     return taskCount / (hosts.length * options.log.partitions);
   });
-  const shared = { budget, loop: new LoopShare(options.clock) };
+  const shared = { budget, loop: new LoopShare(options.clock, options.isPaced) };
   const hosts: ServiceHost<Env>[] = options.services.map((service) => new ServiceHost(service, options, shared, fail));
   const joins = await Promise.allSettled(hosts.map((host) => host.join()));
   const refused = joins.find((join) => join.status === "rejected");

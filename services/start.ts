@@ -34,7 +34,8 @@ export async function startServices(given: StartOptions): Promise<RunningService
   const environment = createEnvironment({ ...options, parsesOnly });
   const stores = stateFolder(stateDir, logger);
   for (const service of services) service.prepare?.(environment);
-  const starting = startWorker({ services, environment, log, stores, clock, logger, observer });
+  const isPaced = options.settings.politeness.delay > 0;
+  const starting = startWorker({ services, environment, log, stores, clock, logger, observer, isPaced });
   const { hosts, failed } = await starting.catch(async (error) => {
     await environment.close();
     throw error;

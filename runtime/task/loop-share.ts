@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "../clock.js";
 
-const turnMsMax = 3;
+/** With no pauses to keep, short turns only let the requests run ahead of the rest, whose work then waits and goes cold. */
+const turnMsMax = { paced: 3, unpaced: 10 };
 
 /**
  * Keeps the tasks from holding up the event loop. A reply that is read late makes its host's pause end late, and a
@@ -9,19 +10,21 @@ const turnMsMax = 3;
  */
 export class LoopShare {
   readonly #clock: Clock;
+  readonly #turnMsMax: number;
   readonly #waiting: (() => void)[] = [];
   /** When the tasks began to work in this turn of the loop. */
   #workedSince: number | undefined;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, isPaced = true) {
     this.#clock = clock;
+    this.#turnMsMax = isPaced ? turnMsMax.paced : turnMsMax.unpaced;
   }
 
   /** Await it before each piece of work. Once the tasks have had their share of a turn, they wait for a later one. */
   giveWay(): Promise<void> | undefined {
     const now = this.#clock.now();
     if (this.#workedSince === undefined) void this.#beginTurn(now);
-    else if (now - this.#workedSince >= turnMsMax) return new Promise((resolve) => this.#waiting.push(resolve));
+    else if (now - this.#workedSince >= this.#turnMsMax) return new Promise((resolve) => this.#waiting.push(resolve));
     return undefined;
   }
 

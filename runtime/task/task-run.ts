@@ -14,8 +14,11 @@ import type { LoopShare } from "./loop-share.js";
 import { StepBuffer } from "./step-buffer.js";
 import { emitDeadLetter, type TaskParts, taskContext } from "./task-context.js";
 
-/** A step takes further batches only this long, so that its first results are not held back. */
-const feedMsMax = 20;
+/**
+ * A step takes further batches only this long, so that its first results are not held back. That must be several turns of
+ * a busy process's tasks: with one batch for each commit, the store could not keep up.
+ */
+const feedMsMax = 100;
 const feedRoundsMax = 64;
 /** A position that only passed transaction markers waits this long for a commit that it can join. */
 const markerLingerMs = 300;

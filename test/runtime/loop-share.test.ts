@@ -3,11 +3,11 @@ import { test } from "node:test";
 import { LoopShare } from "../../runtime/task/loop-share.js";
 
 /** Tasks whose every piece of work takes so long by the clock. Gives the pieces, with a bar for each turn of the loop. */
-async function piecesOf(names, pieceMs) {
+async function piecesOf(names, pieceMs, isPaced) {
   let now = 0;
   let log = "";
   let isDone = false;
-  const loop = new LoopShare({ now: () => now, after: () => () => {} });
+  const loop = new LoopShare({ now: () => now, after: () => () => {} }, isPaced);
   const markTurn = () => {
     log += "|";
     if (!isDone) setImmediate(markTurn);
@@ -33,4 +33,9 @@ test("long pieces of work get a turn of the loop each, and the tasks alternate",
 
 test("short pieces share a turn", async () => {
   assert.equal(await piecesOf(["a", "b"], 0.1), "aaabbb");
+});
+
+test("a turn holds more work when no host is paced", async () => {
+  assert.equal(await piecesOf(["a"], 4, true), "a|a|a");
+  assert.equal(await piecesOf(["a"], 4, false), "aaa");
 });
