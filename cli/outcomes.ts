@@ -67,8 +67,13 @@ function scriptLines({ counts }: CrawlStatus): string[] {
 function cloakingLines(status: CrawlStatus): string[] {
   const checks = checksInWords(status);
   if (!checks) return [];
-  const advice = checks.accused > 0 ? [indented("To list them: dragline export --format cloaking")] : [];
-  return [heading("Cloaking", checks.headline), indented(checks.verdicts), ...advice];
+  const { accused, headline, verdicts, waiting } = checks;
+  const details = [
+    verdicts.map(([verdict, count]) => `${numeral(count)} ${verdict}`).join(", "),
+    waiting,
+    accused > 0 && "To list them: `dragline export --format cloaking`",
+  ];
+  return [heading("Cloaking", headline), ...details.flatMap((line) => (line ? indented(line) : []))];
 }
 
 /** What has no whole capture, each cause with its remedy. */
@@ -144,6 +149,7 @@ const noteTitles = new Map([
   [notes.sitemapFault, "A sitemap was not read whole"],
   [notes.trapStopped, "Stopped as a trap"],
   [notes.cloaking, "Cloaks"],
+  [notes.checkUndecided, "No verdict on cloaking"],
   [notes.sessionLost, "Signed out of"],
   [notes.pluginFailed, "A plug-in failed"],
   [notes.failedSeed, "A seed failed"],

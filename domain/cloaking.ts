@@ -1,7 +1,7 @@
 // What several services must agree on about cloaking. A view is a request that is made only to compare a page's two sides.
 import type { ViewReading } from "../schemas/cloaking.js";
 import type { Header } from "../schemas/fetches.js";
-import type { Candidate } from "../schemas/urls.js";
+import type { Candidate, ResourceRequest } from "../schemas/urls.js";
 import type { Settings } from "../settings/settings.js";
 import { isView } from "./purposes.js";
 
@@ -15,7 +15,16 @@ export const isForBrowser = ({ request }: Requested) => request?.view?.side === 
 /** It gets no credentials or cookies, and leaves none. */
 export const isAnonymous = (target: Requested) => isForView(target) || target.request?.isCrossSite === true;
 
-/** Both sides ask for the same language and types, or a site that follows these would seem to cloak. */
+const english = "en-US,en;q=0.9";
+
+/** Both sides ask for the page's own language, or a site that follows the header for people alone would seem to cloak. */
+export function requestOfViews(pass: number, language: string | null): ResourceRequest {
+  const headers = {
+    "accept-language": language !== "en" && /^[a-z]{2,3}$/.test(language ?? "") ? `${language}` : english,
+  };
+  return { headers, body: null, isCode: false, region: null, isCrossSite: false, pass, view: null };
+}
+
 export function viewHeadersOf(target: Candidate, { cloaking }: Settings): Header[] {
   const arrival = {
     Referer: cloaking.referrer,
@@ -26,15 +35,22 @@ export function viewHeadersOf(target: Candidate, { cloaking }: Settings): Header
     "Sec-Fetch-Dest": "document",
   };
   const asBrowser = { "User-Agent": cloaking.userAgent, ...(isView(target) && arrival) };
-  const headers = { ...(isForBrowser(target) && asBrowser), "Accept-Language": "en-US,en;q=0.9" };
+  const language = target.request?.headers["accept-language"] ?? english;
+  const headers = { ...(isForBrowser(target) && asBrowser), "Accept-Language": language };
   return Object.entries(headers).map(([name, value]) => ({ name, value }));
 }
 
 /** The reading of a view that tells nothing. */
-export function unreadView(target: Candidate): ViewReading {
-  const content = { title: null, text: "", links: [], excusedText: "", excusedLinks: [] };
+export function unreadView(target: Candidate, reason = "it could not be read"): ViewReading {
+  const content = { title: null, text: reason, links: [], excusedText: "", excusedLinks: [] };
   return { target, ending: "unknown", location: null, digest: null, scripts: "none", ...content };
 }
+
+/** How a check ended, as the comparer tells the url-router in a candidate's `refusal`. Null is a page that was cleared. */
+export const checkEndings = {
+  accused: { code: "refused", message: "cloaking" },
+  undecided: { code: "unanswered", message: "no verdict" },
+} as const;
 
 export const isCloaking = (verdict: string) => verdict === "text" || verdict === "links" || verdict === "redirect";
 

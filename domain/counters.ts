@@ -57,6 +57,8 @@ export const gauges = {
   /** The url-router's tasks that have ever run with cloaking.enabled. A crawl with none has no comparer. */
   tasksChecking: "cloaking.tasks",
   hostsCloaking: "hosts.cloaking",
+  /** Pages that were picked to be checked for cloaking, and whose check has not ended. */
+  checksWaiting: "cloaking.waiting",
   /** url-filter tasks that send their URLs to the bridge. */
   tasksBridged: "regions.filters",
   /** Frontier tasks that wait because limits.pages is spent. */
@@ -90,4 +92,5 @@ export const notes = {
   sitemapFault: "sitemap-fault",
   /** "URL: verdict" */
   cloaking: "cloaking",
+  checkUndecided: "check-undecided",
 } as const;

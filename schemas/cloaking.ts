@@ -2,22 +2,26 @@
 import { array, type Infer, int, nullable, oneOf, record, string, time } from "../runtime/avro/schema.js";
 import { Candidate } from "./urls.js";
 
-export const PickedPage = record("PickedPage", "A page that is to be checked for cloaking.", {
-  target: Candidate,
-  pass: int,
-  digest: nullable(string).doc("Of the body that the crawler got. Null after a 304."),
-});
+export const PickedPage = record(
+  "PickedPage",
+  "A page that is to be checked for cloaking. Its target has the views' request.",
+  {
+    target: Candidate,
+    pass: int,
+    digest: nullable(string).doc("Of the body that the crawler got. Null after a 304."),
+  },
+);
 export type PickedPage = Infer<typeof PickedPage>;
 
 export const ViewReading = record("ViewReading", "What the parser made of one view of a page.", {
   target: Candidate,
   ending: oneOf("ViewEnding", ["page", "redirect", "gate", "gone", "unknown"]).doc(
-    "gate: a refusal, a challenge, a sign-in form or a notice alone. unknown: a failure, which tells nothing.",
+    "gate: a refusal, a challenge or a sign-in form. unknown: a failure, which tells nothing.",
   ),
   location: nullable(string).doc("Where a redirect leads, unless only a script that was not run can tell."),
   digest: nullable(string).doc("Of its body. Null if its scripts were run."),
   title: nullable(string),
-  text: string.doc("A line for each block, hidden ones too, without the words of links."),
+  text: string.doc("A line for each block, hidden ones too, without the words of links. If unknown: the reason."),
   links: array(string),
   excusedText: string.doc(
     "Of notices and the like. It matches the other view's text, but is never held against a page.",

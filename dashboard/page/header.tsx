@@ -86,6 +86,7 @@ export function Menu({ crawl, route }: { crawl: CrawlView; route: Route }) {
     ["Broken links", "broken"],
     ["Skipped", "skipped", {}, skipped],
     ["Set aside", "set-aside", {}, setAsideCountOf(crawl), "warn"],
+    ...(crawl.checks ? [["Cloaking", "cloaking", {}, crawl.checks.accused, "bad"] as Entry] : []),
     ["Export", "export"],
   ];
   const current = entries.findLast(

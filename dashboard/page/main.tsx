@@ -9,6 +9,7 @@ import { FlagsContext, Prose, type Tone } from "./parts.js";
 import { useRoute } from "./route.js";
 import { type Draft, SeedsDialog } from "./seeds.js";
 import type { Params, Remedy } from "./view.js";
+import { Cloaking } from "./views/cloaking.js";
 import { Export } from "./views/export.js";
 import { Broken, SetAside, Skipped } from "./views/lacks.js";
 import { SiteMap } from "./views/map.js";
@@ -25,6 +26,7 @@ const views = new Map<string, FunctionComponent<{ params: Params }>>([
   ["broken", Broken],
   ["skipped", Skipped],
   ["set-aside", SetAside],
+  ["cloaking", Cloaking],
   ["why", Why],
   ["export", Export],
 ]);

@@ -92,9 +92,29 @@ export interface CrawlView {
   setAside: Cause[];
   /** The pages that were rendered, and those that a render may add to. */
   scripts: Cause[];
+  /** Null if no page was picked to be checked for cloaking. */
+  checks: { accused: number; verdicts: Cause[]; remarks: string[] } | null;
   /** How many failed pages may answer at another try. */
   retriable: number;
   pages: RecentPage[];
+}
+
+export interface VerdictRow {
+  url: string;
+  verdict: string;
+  meaning: string;
+  cloaks: boolean;
+  crawlerOnly: string[];
+  browserOnly: string[];
+  checkedAt: string;
+}
+
+/** Each page's latest verdict on cloaking. */
+export interface VerdictList extends Listing<VerdictRow> {
+  causes: { name: string; count: number }[];
+  hosts: { host: string; checked: number; accused: number }[];
+  /** False if only the latest are known. */
+  isComplete: boolean;
 }
 
 export interface Place {
@@ -192,6 +212,7 @@ export interface Answers {
   ending: Ending | null;
   hosts: HostList;
   why: Story;
+  cloaking: VerdictList;
   pause: null;
   resume: null;
   seeds: SeedReport;

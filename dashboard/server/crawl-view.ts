@@ -6,7 +6,7 @@ import { setValuesOf } from "../../domain/steering.js";
 import { overviewOf } from "../../operations/regions/overview.js";
 import { type Look, stateOf } from "../../operations/status/look.js";
 import { countsUnder, failuresOf, isAtPageLimit, tallyOf } from "../../operations/status/tally.js";
-import { checksInWords } from "../../operations/wording/cloaking.js";
+import { checksInWords, verdictMeanings } from "../../operations/wording/cloaking.js";
 import { regionRemarks } from "../../operations/wording/regions.js";
 import { counted } from "../../operations/wording/words.js";
 import type { CrawlView } from "../page/view.js";
@@ -25,11 +25,17 @@ function someOf(names: string[]): string {
   );
 }
 
-function cloakingRemark({ status }: Look): string | false {
+function checksIn({ status }: Look): CrawlView["checks"] {
   const checks = checksInWords(status);
-  if (!checks?.accused) return false;
-  const latest = status.notes.filter(({ kind }) => kind === notes.cloaking).slice(-3);
-  return `Cloaking: ${checks.headline}, such as ${latest.map(({ text }) => text.slice(0, 200)).join(", ")}.`;
+  if (!checks) return null;
+  const meanings: Record<string, string> = { ...verdictMeanings, undecided: "a view failed or was refused" };
+  const undecided = status.notes.findLast(({ kind }) => kind === notes.checkUndecided);
+  const remarks = [`Cloaking: ${checks.headline}`, checks.waiting, undecided && `No verdict on ${undecided.text}`];
+  return {
+    accused: checks.accused,
+    verdicts: checks.verdicts.map(([name, count]) => ({ name, meaning: meanings[name] ?? "", count, remedy: null })),
+    remarks: remarks.flatMap((remark) => (remark ? `${remark}.` : [])),
+  };
 }
 
 function remarksOn(look: Look): string[] {
@@ -45,7 +51,6 @@ function remarksOn(look: Look): string[] {
     ...regionRemarks(overviewOf(status)),
     steering.pausedAt !== null && !steering.retirement && "Paused: no request is begun until the crawl is resumed.",
     isAtPageLimit(status) && "The page limit is reached. A higher --max-pages lets the crawl go on.",
-    cloakingRemark(look),
     isUnmanned && !status.isIdle && "The crawl is not running. Its work waits until it is started again.",
     !isUnmanned && absent.length > 0 && `Nothing runs ${absent.join(", ")}.`,
     steering.blocks.length > 0 && `Blocked: ${someOf(steering.blocks.map(({ pattern }) => pattern))}.`,
@@ -105,6 +110,7 @@ export function crawlViewOf(look: Look, { id, history, recent }: Known): CrawlVi
     watchedSince: history.first?.at ?? 0,
     services: status.services.map((service, index) => ({ ...service, workers: workers[index] ?? 0 })),
     ...causesIn(look),
+    checks: checksIn(look),
     retriable: counts[`${gauges.urlsLeft}error`] ?? 0,
     pages: recent.pages,
   };

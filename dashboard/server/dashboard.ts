@@ -8,6 +8,7 @@ import { hostTable, storyTeller } from "./questions.js";
 import { serve } from "./server.js";
 import type { Source } from "./source.js";
 import { steeringRoutes } from "./steering.js";
+import { noVerdicts } from "./verdicts.js";
 import { Watch } from "./watch.js";
 
 export interface Dashboard {
@@ -39,6 +40,9 @@ export async function openDashboard(given: Context, place: Place, endsWithCrawl 
       }),
     hosts,
     why: storyTeller(watch),
+    // On Kafka, a crawl that never checked has no such topic.
+    cloaking: async (fields) =>
+      (await watch.view()).crawl?.checks ? watch.read(({ verdicts }) => verdicts.list(fields)) : noVerdicts,
     ...steeringRoutes(context, watch),
     ...browser.routes,
     ...exports.routes,

@@ -106,6 +106,7 @@ export class Exports {
     const criteria = {
       hosts: fields.host ? [hostIn(fields, { allowsPort: true })] : [],
       duplicates: fields.copies !== "none",
+      skipsCloaking: fields.cloaking === "none",
     };
     if (this.#jobs.find(({ shown }) => shown.state === "working")) {
       throw new Refusal(429, "Another export is being made. Ask again when it is ready.");

@@ -5,6 +5,7 @@ import { hostLister } from "../../operations/why/host-list.js";
 import { connectTo } from "../../runtime/log/embedded/socket-address.js";
 import type { LogClient } from "../../runtime/log/log.js";
 import { rocksStoreRevision } from "../../runtime/storage/rocks-store.js";
+import { Verdicts } from "./verdicts.js";
 
 /** A way to read a crawl, for as long as it shows the present. */
 export interface Reading {
@@ -47,6 +48,7 @@ export class Connection {
   readonly log: LogClient;
   readonly look: () => Promise<Look>;
   readonly listHosts: ReturnType<typeof hostLister>;
+  readonly verdicts: Verdicts;
   readonly #uses = new Set<Promise<unknown>>();
 
   constructor(readonly reading: Reading) {
@@ -54,6 +56,7 @@ export class Connection {
     this.log = log;
     this.look = lookReader(log);
     this.listHosts = hostLister(log);
+    this.verdicts = new Verdicts(log);
   }
 
   use<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {

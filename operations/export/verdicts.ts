@@ -1,5 +1,6 @@
 // Joins the verdicts on cloaking to an export.
 import { hostCloaks, isCloaking } from "../../domain/cloaking.js";
+import { UsageError } from "../../runtime/errors.js";
 import { topics } from "../../schemas/topics.js";
 import { hostOf, keyOf } from "../../web/url.js";
 import { hasChecked, type Verdict, verdictOf } from "../cloaking.js";
@@ -22,6 +23,10 @@ export async function latestVerdicts(catalog: Catalog): Promise<ScratchTable<Ver
 
 /** Leaves out the pages that cloak. Only a sample is checked, so a page with no verdict is judged by its host. */
 export async function* withoutCloaking(versions: AsyncIterable<Version>, catalog: Catalog): AsyncGenerator<Version> {
+  if (!hasChecked(catalog.status))
+    throw new UsageError(
+      "This crawl has not checked for cloaking. Run it again with cloaking.enabled=on and --refresh.",
+    );
   const verdicts = await latestVerdicts(catalog);
   const hosts = catalog.table<boolean>();
   let tally = { host: "", checked: 0, accused: 0 };

@@ -37,10 +37,14 @@ export const Rejudging = record("Rejudging", "The part of pages.judged whose lin
 });
 export type Rejudging = Infer<typeof Rejudging>;
 
-export const CheckedHost = record("CheckedHost", "What the checks for cloaking have shown of a host.", {
-  picked: int,
-  checked: int.doc("How many of those checks have ended."),
-  accused: int,
-  owed: array(long).doc("The offsets in pages.judged of the pages whose links await the end of its first check."),
-});
+export const CheckedHost = record(
+  "CheckedHost",
+  "What the checks for cloaking have shown of a host, or of one of its pages.",
+  {
+    picked: int.doc("How many of the host's first pages were picked. For a page, 1 if it is among them."),
+    checked: int.doc("The pages that have a verdict."),
+    accused: int,
+    owed: array(long).doc("The offsets in pages.judged of the pages whose links await the end of its first check."),
+  },
+);
 export type CheckedHost = Infer<typeof CheckedHost>;

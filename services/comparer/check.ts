@@ -1,12 +1,13 @@
 // The check of one page: a view at a time, until they have told enough.
 import { candidate } from "../../domain/candidate.js";
-import { isCloaking } from "../../domain/cloaking.js";
+import { requestOfViews } from "../../domain/cloaking.js";
 import { isCrossSite } from "../../domain/rendering.js";
 import type { PickedPage, ViewReading } from "../../schemas/cloaking.js";
 import type { Candidate, View } from "../../schemas/urls.js";
 import { commandOf } from "../../web/action-links.js";
 import { withoutRoute } from "../../web/url.js";
 import { cleared, Difference, type Finding } from "./difference.js";
+import { isGateUrl, isOtherEdition } from "./excuses.js";
 
 /**
  * A page is accused only after all of these. They follow the Thue-Morse sequence, so that advertisements that take
@@ -14,10 +15,10 @@ import { cleared, Difference, type Finding } from "./difference.js";
  */
 const sides = [..."BCCBCBBCCB"].map((letter): View["side"] => (letter === "B" ? "browser" : "crawler"));
 const hopsMax = 5;
-const gateUrl = /consent|cookie|gdpr|privacy|captcha|log-?in|sign-?in|\b(?:sso|o?auth2?|idp|subscribe)\b/i;
 
-/** What comes next: a request, or the end. An end with no finding means that the views told nothing. */
-export type Step = { ask: Candidate } | { finding: Finding | null };
+/** What comes next: a request, or the end, with a finding or with the reason why there is none. */
+export type Step = { ask: Candidate } | Ending;
+export type Ending = { finding: Finding } | { undecided: string };
 
 export class Check {
   /** The request whose reading is awaited. */
@@ -37,37 +38,36 @@ export class Check {
   take(reading: ViewReading): Step {
     const { ending, location, target } = reading;
     const side = this.#side;
-    if (ending === "unknown") return { finding: null };
     // A page that refuses the crawler is not asked for again.
-    if (ending === "gate") return { finding: side === "browser" ? cleared("gated") : null };
-    if (ending === "gone" && side === "crawler") return { finding: null };
+    const gate = side === "browser" ? { finding: cleared("gated") } : { undecided: "the crawler's view was refused" };
+    if (ending === "unknown") return { undecided: `the ${side}'s view told nothing: ${reading.text}` };
+    if (ending === "gate" || (ending === "gone" && side === "crawler")) return gate;
+    if (this.#viewCount === 0 && reading.digest !== null && reading.digest === this.page.digest)
+      return { finding: cleared("same") };
     if (location !== null) {
       const redirects = [...target.redirects, target.url];
       // A redirect in a circle is meant to set a cookie.
-      const isGate = gateUrl.test(location.replace(/\?.*/, "")) || redirects.includes(location);
-      if (isGate) return { finding: side === "browser" ? cleared("gated") : null };
+      if (isGateUrl(location) || redirects.includes(location)) return gate;
       if (!isCrossSite(location, target.url)) {
         const mayFollow = redirects.length <= hopsMax && commandOf(location) === null;
-        return mayFollow ? this.#ask(location, redirects) : { finding: null };
+        return mayFollow ? this.#ask(location, redirects) : { undecided: `a redirect to ${location} was not followed` };
       }
+      if (isOtherEdition(location, this.page.target.url)) return { finding: cleared("dynamic") };
     }
-    const finding = this.#compare(side, reading);
-    const isLast = ++this.#viewCount === sides.length;
-    return finding && (isLast || !isCloaking(finding.verdict)) ? { finding } : this.#ask(this.page.target.url, []);
+    this.#compare(side, reading);
+    const finding = this.#difference?.finding(this.#viewCount === sides.length - 1);
+    this.#viewCount++;
+    return finding ? { finding } : this.#ask(this.page.target.url, []);
   }
 
   get #side(): View["side"] {
     return sides[this.#viewCount] as View["side"];
   }
 
-  #compare(side: View["side"], reading: ViewReading): Finding | null {
-    if (!this.#firstView) {
-      this.#firstView = reading;
-      return reading.digest !== null && reading.digest === this.page.digest ? cleared("same") : null;
-    }
-    if (this.#difference) this.#difference.add(side, reading);
+  #compare(side: View["side"], reading: ViewReading): void {
+    if (!this.#firstView) this.#firstView = reading;
+    else if (this.#difference) this.#difference.add(side, reading);
     else this.#difference = new Difference(reading, this.#firstView);
-    return this.#difference.finding();
   }
 
   #ask(url: string, redirects: string[]): Step {
@@ -86,7 +86,7 @@ export class Check {
       depth: target.depth + 1,
       redirects,
       standing: { ...target.standing, barrenHops: 0 },
-      request: { headers: {}, body: null, isCode: false, region: null, isCrossSite: false, pass, view },
+      request: { ...requestOfViews(pass, null), ...target.request, view },
     });
   }
 }

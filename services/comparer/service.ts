@@ -4,19 +4,19 @@
 // 3. The verdict goes to pages.cloaking, and the url-router hears whether the page cloaks.
 // What the views have shown is kept in memory alone, so a task's next owner begins the open checks anew.
 
-import { isCloaking } from "../../domain/cloaking.js";
-import { counters, notes } from "../../domain/counters.js";
+import { checkEndings, isCloaking } from "../../domain/cloaking.js";
+import { counters, gauges, notes } from "../../domain/counters.js";
 import { type CrawlTask, crawlService } from "../../domain/crawl-service.js";
+import { blockOn } from "../../domain/steering.js";
 import { sortable, table } from "../../runtime/table.js";
 import { PickedPage, type ViewReading } from "../../schemas/cloaking.js";
 import { topics } from "../../schemas/topics.js";
 import type { Candidate } from "../../schemas/urls.js";
 import { hashOfKey, hostOf } from "../../web/url.js";
-import { Check } from "./check.js";
-import type { Finding } from "./difference.js";
+import { Check, type Ending } from "./check.js";
 
 const openChecksMax = 128;
-/** After this, a view is taken to be lost, as it is when its host is blocked or its order has become a dead letter. */
+/** After this, a view is taken to be lost, as it is when it has become a dead letter. */
 const patienceMs = 60 * 60_000;
 
 const edges = {
@@ -47,7 +47,8 @@ class Checks {
     const prefix = prefixOf(page.target.url);
     const row = prefix + sortable(offset);
     this.task.tables.pages.put(row, page);
-    if (this.#open.has(prefix)) return;
+    this.#countWaiting(1);
+    if (this.#open.has(prefix) || !this.#mayAsk(page.target.url)) return;
     if (this.#open.size < openChecksMax) this.#begin(row, page);
     else this.#hasPassedOver = true;
   }
@@ -57,7 +58,7 @@ class Checks {
     if (open?.check.asked.key !== reading.target.key) return;
     const step = open.check.take(reading);
     if ("ask" in step) this.#ask(open);
-    else await this.#end(open, step.finding);
+    else await this.#end(open, step);
   }
 
   /** The time that a crawl is paused does not count. */
@@ -65,17 +66,29 @@ class Checks {
     for (const open of this.#open.values()) open.askedAt = this.task.clock.now();
   }
 
+  /** The pages of a host that was blocked were passed over. */
+  searchAgain(): void {
+    this.#hasPassedOver = true;
+  }
+
   async advance(): Promise<void> {
-    const { clock, steering, tables } = this.task;
-    for (const open of steering.pausedAt === null ? [...this.#open.values()] : []) {
-      if (clock.now() >= open.askedAt + patienceMs) await this.#end(open, null);
+    const { clock, settings, steering, tables } = this.task;
+    if (!settings.cloaking.enabled) return;
+    for (const [prefix, open] of [...this.#open]) {
+      const { page, asked } = open.check;
+      const isOverdue = steering.pausedAt === null && clock.now() >= open.askedAt + patienceMs;
+      // A blocked host's check gives up its place, and begins anew once the host is unblocked.
+      if (!this.#mayAsk(page.target.url)) this.#open.delete(prefix);
+      else if (!this.#mayAsk(asked.url)) await this.#end(open, { undecided: "it redirects to a blocked host" });
+      else if (isOverdue) await this.#end(open, { undecided: "a view did not come within an hour" });
     }
     while (this.#open.size < openChecksMax && (this.#searchFrom !== null || this.#hasPassedOver)) {
       if (this.#searchFrom === null) this.#hasPassedOver = false;
       const [next] = await tables.pages.scan({ from: this.#searchFrom ?? "" }, 1);
       const prefix = next && prefixOf(next.value.target.url);
       this.#searchFrom = prefix ? `${prefix}~` : null;
-      if (next && prefix && !this.#open.has(prefix)) this.#begin(next.key, next.value);
+      if (next && prefix && !this.#open.has(prefix) && this.#mayAsk(next.value.target.url))
+        this.#begin(next.key, next.value);
     }
     if (steering.pausedAt === null)
       for (const { askedAt } of this.#open.values()) this.task.wakeAt(askedAt + patienceMs);
@@ -87,24 +100,40 @@ class Checks {
     this.#ask(open);
   }
 
-  /** Once the user has turned the checks off, they wait for the setting and make no request. */
-  #ask(open: OpenCheck): void {
-    const { clock, settings, outputs, settingsVersion } = this.task;
-    const { asked } = open.check;
-    open.askedAt = clock.now();
-    if (settings.cloaking.enabled) outputs.routed.emit(hostOf(asked.url), { settingsVersion, urls: [asked] });
+  /** If not, the host's pages wait as rows. */
+  #mayAsk(url: string): boolean {
+    return this.task.settings.cloaking.enabled && !blockOn(this.task.steering, hostOf(url));
   }
 
-  async #end({ check, row }: OpenCheck, finding: Finding | null): Promise<void> {
+  #ask(open: OpenCheck): void {
+    const { clock, outputs, settingsVersion } = this.task;
+    const { asked } = open.check;
+    open.askedAt = clock.now();
+    outputs.routed.emit(hostOf(asked.url), { settingsVersion, urls: [asked] });
+  }
+
+  #countWaiting(change: number): void {
+    this.task.gauge(gauges.checksWaiting, Math.max(this.task.countOf(gauges.checksWaiting) + change, 0));
+  }
+
+  async #end({ check, row }: OpenCheck, ending: Ending): Promise<void> {
     const { task } = this;
     const { url } = check.page.target;
     const [host, prefix] = [hostOf(url), prefixOf(url)];
-    const cloaks = finding !== null && isCloaking(finding.verdict);
-    task.count(counters.pagesChecked + (finding?.verdict ?? "undecided"));
-    if (finding) task.outputs.verdicts.emit(host, { url, ...finding, checkedAt: task.clock.now() });
-    if (cloaks) task.note(notes.cloaking, `${url}: ${finding.verdict}`);
-    const word: Candidate = { ...check.asked, url, refusal: cloaks ? { code: "refused", message: "cloaking" } : null };
+    const word: Candidate = { ...check.asked, url };
+    if ("undecided" in ending) {
+      task.count(`${counters.pagesChecked}undecided`);
+      task.note(notes.checkUndecided, `${url}: ${ending.undecided}`);
+      word.refusal = checkEndings.undecided;
+    } else {
+      const { verdict } = ending.finding;
+      task.count(counters.pagesChecked + verdict);
+      task.outputs.verdicts.emit(host, { url, ...ending.finding, checkedAt: task.clock.now() });
+      if (isCloaking(verdict)) task.note(notes.cloaking, `${url}: ${verdict}`);
+      word.refusal = isCloaking(verdict) ? checkEndings.accused : null;
+    }
     task.outputs.told.emit(host, { settingsVersion: task.settingsVersion, urls: [word] });
+    this.#countWaiting(-1);
     task.tables.pages.delete(row);
     this.#open.delete(prefix);
     const [next] = await task.tables.pages.scan({ prefix }, 1);
@@ -132,6 +161,7 @@ export const comparer = crawlService({
       },
       control({ kind }) {
         if (kind === "resume") checks.restartClocks();
+        if (kind === "unblock") checks.searchAgain();
       },
       tick: () => checks.advance(),
     };

@@ -1,4 +1,5 @@
 import { obeysRobots } from "../../domain/candidate.js";
+import { isForBrowser } from "../../domain/cloaking.js";
 import type { Order } from "../../schemas/fetches.js";
 import type { HostPace } from "../../schemas/tables/fetcher.js";
 import type { Settings } from "../../settings/settings.js";
@@ -59,7 +60,11 @@ export function conclude(before: HostPace, made: Attempt, request: Request): { p
   }
   const trouble = troubleOf(exchange?.status, failure);
   const isOverlapping = before.repliedAt > startedAt;
-  const health = healthAfter(before.health, { order, isProbe, trouble, isOverlapping, now }, settings);
+  // The pages do not go through the views' proxy, and must not wait for it.
+  const isOwnProxy = failure?.code === "proxy-failed" && settings.cloaking.proxy !== null && isForBrowser(order.target);
+  const health = isOwnProxy
+    ? before.health
+    : healthAfter(before.health, { order, isProbe, trouble, isOverlapping, now }, settings);
   // In an outage it is the outage that spaces the probes, and a pause would only keep the pages from failing.
   const backOffMs = health?.outage ? 0 : backOffMsOf(health, order.pauseMs, settings);
   const pause = longestOf(usual, { ms: request.owedMs, cause: "bandwidth" }, { ms: backOffMs, cause: "backOff" });

@@ -12,7 +12,7 @@ import { needsProbe, outageFailureOf } from "./health.js";
 import type { InFlight } from "./in-flight.js";
 import { startTimeOf } from "./pace.js";
 import { probeFor } from "./request.js";
-import { type Result, returned, unfetched } from "./results.js";
+import { type Result, returned, unfetched, unwantedView } from "./results.js";
 import type { Session } from "./session.js";
 
 /** A crash repeats the uncommitted requests, so a host that is paced has few. */
@@ -126,7 +126,8 @@ export class Lane {
     for (let job = this.#queue[0]; job; job = this.#queue[0]) {
       const { order } = job.resolved;
       const { health, notBefore } = this.pace;
-      const why = this.session.takeFailureOf(order.target, settingsFor(this.host), clock.now());
+      const settings = settingsFor(this.host);
+      const why = unwantedView(order, settings) ?? this.session.takeFailureOf(order.target, settings, clock.now());
       const isReturned = why !== null || isRecalled(this.host, order);
       const failure = !isReturned && health && outageFailureOf(health, order, clock.now());
       if (!isReturned && !failure) return;

@@ -1,10 +1,12 @@
 import { isGuessedSitemap } from "../../domain/candidate.js";
+import { isForView } from "../../domain/cloaking.js";
 import type { CrawlTask } from "../../domain/crawl-service.js";
-import { isResource, isRobotsFile } from "../../domain/purposes.js";
+import { isResource, isRobotsFile, isView } from "../../domain/purposes.js";
 import { refusedBy } from "../../domain/refusals.js";
 import { blockOn, orderTermsOf } from "../../domain/steering.js";
 import type { Capture, Exchange, Order, Outcome } from "../../schemas/fetches.js";
 import type { Cookie, Failure } from "../../schemas/urls.js";
+import type { Settings } from "../../settings/settings.js";
 import { deservesRetries, failure, isPassingStatus, returnCodes } from "../../web/failures.js";
 
 /** What became of an order, before it is written as an outcome and perhaps a capture. */
@@ -39,9 +41,15 @@ export function returned(order: Order, notBefore: number, why: Failure | null = 
   return { ...unfetched(order, why, notBefore), kind: "returned" };
 }
 
+/** A view may still be queued when a crawl is resumed without its checks. */
+export function unwantedView({ target }: Order, { cloaking }: Settings): Failure | null {
+  return isForView(target) && !cloaking.enabled ? failure("unanswered", "cloaking.enabled is off") : null;
+}
+
 export function isFinal({ kind, order, exchange, failure }: Result): boolean {
   if (kind !== "attempt") return false;
-  if (order.failure || order.isLastAttempt) return true;
+  // A view is only a check, and is not worth pressing a site for.
+  if (order.failure || order.isLastAttempt || (order.attempt > 1 && isView(order.target))) return true;
   return exchange ? !mayPass(exchange, order) : !(failure && deservesRetries(order.target, failure));
 }
 

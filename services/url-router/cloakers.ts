@@ -1,6 +1,6 @@
 // Picks the pages that are checked for cloaking, and keeps what the checks have shown of each host.
 // A host's links pass on as little as spam's until its first check has ended. If that clears it, they get the rest.
-import { hostCloaks } from "../../domain/cloaking.js";
+import { checkEndings, hostCloaks, requestOfViews } from "../../domain/cloaking.js";
 import { gauges } from "../../domain/counters.js";
 import { isPage } from "../../domain/purposes.js";
 import { isResent } from "../../domain/resend.js";
@@ -13,7 +13,7 @@ import type { Candidate } from "../../schemas/urls.js";
 import { settingsForHost } from "../../settings/settings.js";
 import { commandOf } from "../../web/action-links.js";
 import { isHtmlType } from "../../web/media-type.js";
-import { hashOfKey, hostOf } from "../../web/url.js";
+import { hashOfKey, hostOf, keyOf } from "../../web/url.js";
 import type { RouterTask } from "./edges.js";
 
 const firstPages = 2;
@@ -21,6 +21,9 @@ const firstPages = 2;
 const owedMax = 64;
 
 const unchecked: CheckedHost = { picked: 0, checked: 0, accused: 0, owed: [] };
+
+/** A page that was checked has a row too, so that its host is judged by each page's latest verdict. */
+const pageRowOf = (url: string) => `page ${hashOfKey(keyOf(url))}`;
 
 /** A page that refused the crawler never is. Nor is one that may do something each time that it is asked for. */
 function mayBeChecked({ target, page, version, isListed }: ParsedPage): boolean {
@@ -43,18 +46,28 @@ export class Cloakers {
   async pickFrom(records: readonly Input<ParsedPage>[]): Promise<Input<ParsedPage>[]> {
     const { tables, outputs } = this.task;
     const routed: Input<ParsedPage>[] = [];
-    for (const record of records) {
+    const earlier = await tables.checked.getMany(records.map(({ value }) => pageRowOf(value.target.url)));
+    for (const [at, record] of records.entries()) {
       const { target, page } = record.value;
       const host = hostOf(target.url);
       const known = (await tables.checked.get(host)) ?? unchecked;
+      const own = earlier[at] ?? unchecked;
+      const isAmongFirst = known.picked < firstPages && own.picked === 0;
+      // Each visit checks these again, to see a site that has begun to cloak, or has stopped.
+      const isWatched = isAmongFirst || own.picked > 0 || own.accused > 0;
       let row = known;
-      if (mayBeChecked(record.value) && (row.picked < firstPages || this.#isSampled(record.value))) {
+      if (mayBeChecked(record.value) && (isWatched || this.#isSampled(record.value))) {
         const digest = page.status === 200 ? page.digest : null;
-        outputs.checks.emit(host, { page: { target, pass: page.pass, digest }, view: null });
-        row = { ...row, picked: row.picked + 1 };
+        const request = requestOfViews(page.pass, page.language);
+        outputs.checks.emit(host, { page: { target: { ...target, request }, pass: page.pass, digest }, view: null });
+        if (isAmongFirst) {
+          row = { ...row, picked: row.picked + 1 };
+          tables.checked.put(pageRowOf(target.url), { ...own, picked: 1 });
+        }
       }
-      const isOnTrial = row.picked > 0 && row.checked === 0 && row.owed.length < owedMax;
-      const isOwed = isOnTrial && page.links.length > 0 && !isResent(record);
+      const beginsTrial = known.picked === 0 && row.picked > 0;
+      const isOnTrial = row.owed.length > 0 && row.owed.length < owedMax && page.links.length > 0;
+      const isOwed = (beginsTrial || isOnTrial) && !isResent(record);
       if (isOwed) row = { ...row, owed: [...row.owed, record.offset] };
       if (row !== known) tables.checked.put(host, row);
       routed.push(isOwed || hostCloaks(row) ? asSpam(record) : record);
@@ -71,14 +84,17 @@ export class Cloakers {
   /** Takes the comparer's word that a check has ended, and yields the pages whose links are now to get their due. */
   async *learn({ url, refusal }: Candidate): AsyncGenerator<ParsedPage> {
     const { task } = this;
-    const before = (await task.tables.checked.get(hostOf(url))) ?? unchecked;
+    const [before = unchecked, own = unchecked] = await task.tables.checked.getMany([hostOf(url), pageRowOf(url)]);
+    const isUndecided = refusal?.code === checkEndings.undecided.code;
+    const latest = isUndecided ? own : { ...own, checked: 1, accused: Number(refusal !== null) };
     const row = {
       ...before,
-      checked: before.checked + 1,
-      accused: before.accused + Number(refusal !== null),
+      checked: before.checked + latest.checked - own.checked,
+      accused: before.accused + latest.accused - own.accused,
       owed: [],
     };
     task.tables.checked.put(hostOf(url), row);
+    if (!isUndecided) task.tables.checked.put(pageRowOf(url), latest);
     const change = Number(hostCloaks(row)) - Number(hostCloaks(before));
     if (change !== 0) task.gauge(gauges.hostsCloaking, task.countOf(gauges.hostsCloaking) + change);
     for (const offset of hostCloaks(row) ? [] : before.owed) {

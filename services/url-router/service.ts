@@ -89,7 +89,10 @@ export const urlRouter = crawlService({
         if (kind === "rejudge") rejudger.begin();
       },
       async tick() {
-        if (rejudger.isUnderWay) await pages.rejudge(await cloakers.weigh(await rejudger.next()));
+        if (rejudger.isUnderWay) {
+          const records = await rejudger.next();
+          await pages.rejudge(checksCloaking ? await cloakers.weigh(records) : records);
+        }
         task.setPending(Number(rejudger.isUnderWay));
         emitByHost(task.outputs.routed, routed, task.settingsVersion);
         routed = [];

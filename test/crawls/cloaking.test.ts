@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { crawlViewOf } from "../../dashboard/server/crawl-view.js";
+import { verdictsOn } from "../../operations/cloaking.js";
 import { lookReader } from "../../operations/status/look.js";
+import { statusReader } from "../../operations/status/status.js";
 import { topics } from "../../schemas/topics.js";
+import { failure } from "../../web/failures.js";
 import { added, cloakers, isBot, withAdverts } from "../support/cloaking-sites.js";
 import { article, upTo, words } from "../support/prose.js";
 import { virtualCrawl } from "../support/virtual-crawl.js";
@@ -44,6 +47,8 @@ const forBrowser = (verdict, other) => ({
   serve: (html, visitor, path) => (isBot(visitor) ? html : other(html, path)),
 });
 
+const forCrawler = (verdict, markup) => ({ verdict, serve: (html, visitor) => html + (isBot(visitor) ? markup : "") });
+
 test("each kind of cloaking is named, with what gave it away", async (t) => {
   const doorway = forBrowser("redirect", (_, path) => (path === "/" ? redirect("/offer") : article("offer")));
   const crawl = await assertVerdicts(t, { ...cloakers, doorway });
@@ -55,8 +60,8 @@ test("each kind of cloaking is named, with what gave it away", async (t) => {
   assert.match(on("referrer-redirect").browserOnly[0], /^http:\/\/casino-\d\.test\/$/);
   assert.match(on("changing-links").crawlerOnly[0], /^http:\/\/farm-/);
   assert.equal((await crawl.driver.counts())["hosts.cloaking"], found.length);
-  const { remarks } = crawlViewOf(await lookReader(crawl.driver.log)(), { id: "", history: {}, recent: {} });
-  assert.match(remarks.join(), /Cloaking: 10 of 10 checked pages, by 10 hosts, such as http:/);
+  const { checks } = crawlViewOf(await lookReader(crawl.driver.log)(), { id: "", history: {}, recent: {} });
+  assert.deepEqual(checks.remarks, ["Cloaking: 12 of 12 checked pages, by 12 hosts."]);
   assert.doesNotMatch(JSON.stringify(await crawl.driver.read(topics.pagesJudged)), /jackpot|offer/);
   assert.doesNotMatch(crawl.urls().join(), /casino/);
 });
@@ -95,7 +100,94 @@ test("what differs from visit to visit, notices, gates and prerendering are not 
     broken: forBrowser(null, () => ({ status: 500 })),
   });
   assert.equal(crawl.urls().filter((url) => url === "http://plain.test/").length, 2);
-  assert.equal((await crawl.driver.counts())["pages.cloaking.undecided"], 1);
+  const { counts, notes } = await statusReader(crawl.driver.log)();
+  assert.equal(counts["pages.cloaking.undecided"], 1);
+  assert.match(notes.map(({ text }) => text).join(), /broken.test\/: the browser's view told nothing: HTTP 500/);
+  assert.equal(crawl.browsed().filter(({ url }) => url === "http://broken.test/").length, 2);
+});
+
+test("spam that is short, unspaced or dressed as something honest is still cloaking", async (t) => {
+  const pills = "Cheap pills from our pharmacy reach you in any browser tomorrow morning without fail";
+  await assertVerdicts(t, {
+    chinese: forCrawler("text", "<p>2024年最新线上娱乐平台注册就送彩金，每天都有惊喜活动等你来参加</p>"),
+    thai: forCrawler("text", "<p>เว็บพนันออนไลน์ที่ดีที่สุด สมัครวันนี้รับเงินฟรี ฝากถอนได้ตลอดทั้งวัน</p>"),
+    notice: forCrawler("text", `<p>${pills}</p>`),
+    description: forCrawler("text", `<meta name="description" content="${pills}">`),
+    noscript: forCrawler("links", '<noscript><a href="http://best-casino.test/">here</a></noscript>'),
+    canonical: forCrawler("links", '<link rel="canonical" href="http://other.test/">'),
+    stripped: {
+      verdict: "text",
+      serve: (html, visitor) => html + (isBot(visitor) ? "<p>Cheap viagra" : "<script src=/count.js></script>"),
+    },
+    newsletter: {
+      verdict: "text",
+      serve: (html, visitor) => html + (isBot(visitor) ? `<p>${words("more", 30)}` : "<p>Subscribe to our newsletter"),
+    },
+    refresh: forBrowser("redirect", (html, path) =>
+      path === "/" ? `<meta http-equiv="refresh" content="0;url=/go/">${html}` : redirect("http://store.test/"),
+    ),
+    register: forBrowser("redirect", () => redirect("http://casino.test/login")),
+  });
+});
+
+test("editions, experiments, greetings, widgets and walls for people are not cloaking", async (t) => {
+  const sharing = ["a", "b", "c"].map((name) => `<a href="http://${name}.test/share?u=http://sharing.test/">x</a>`);
+  const headline = (name) => `<h1>${words(name, 9)}</h1>`;
+  const edition = (to) => forBrowser("dynamic", (_, path) => (path === "/" ? redirect(to) : article("edition")));
+  await assertVerdicts(t, {
+    language: edition("/en-us/home"),
+    country: edition("http://country.co.uk/"),
+    experiment: { verdict: "dynamic", serve: (html, visitor) => html + headline(isBot(visitor) ? "a" : "b") },
+    greeting: forBrowser("dynamic", (html) => `${html}<p>Welcome from Google! ${words("hello", 40)}`),
+    comments: forBrowser(
+      "dynamic",
+      (html) => `${html}<div id="comments"><article>${words("talk", 200)}</article></div>`,
+    ),
+    sharing: forBrowser("dynamic", (html) => html + sharing.join("")),
+    video: forBrowser(
+      "dynamic",
+      (html) =>
+        `${html}<div><iframe src="http://tube.test/" style="position:absolute;width:100%;height:100%"></iframe>`,
+    ),
+    timeout: forBrowser(
+      "dynamic",
+      (html) => `<meta http-equiv="refresh" content="900;url=http://id.test/">${html}<p>Hi`,
+    ),
+    hyphens: forBrowser("dynamic", (html) => html.replaceAll("ka", "ka&shy;")),
+    "short-thai": forCrawler("dynamic", "<p>ยินดีต้อนรับทุกท่าน</p>"),
+    preview: {
+      verdict: "dynamic",
+      serve: (_, visitor) =>
+        `<title>${isBot(visitor) ? words("name", 6) : "App"}</title><div id="root"></div><script src="/app.js"></script>`,
+    },
+    age: forBrowser(
+      "gated",
+      () =>
+        "<title>Winery</title><h1>Welcome</h1><p>You must be of legal drinking age to enter this site.</p><p>Yes</p>",
+    ),
+    pur: forBrowser(
+      "gated",
+      () => `<title>Zeitung</title><h1>Willkommen</h1><p>Lesen Sie wie gewohnt mit Werbung und Tracking, wenn Sie der
+        Verarbeitung Ihrer Daten zustimmen.</p><p>Oder lesen Sie ganz ohne Werbung mit unserem Abo für drei Euro.</p>`,
+    ),
+  });
+});
+
+test("both sides ask for the page's language", async (t) => {
+  const texts = {
+    de: "Der Leuchtturm steht seit vielen Jahren an der Küste und zeigt den Schiffen in der Nacht den Weg in den Hafen.",
+    en: "The lighthouse has stood on the coast for many years, and shows ships the way into the harbour at night.",
+  };
+  const web = ({ pathname }, { headers }) => {
+    const asked = headers.get("user-agent").includes("Chrome") ? headers.get("accept-language").slice(0, 2) : "de";
+    return pathname === "/" ? `<p>${texts[asked]}` : undefined;
+  };
+  const crawl = await virtualCrawl(t, web, { seeds: ["http://a.test/"], settings: { "cloaking.enabled": true } });
+  await crawl.untilIdle();
+  assert.deepEqual(
+    (await crawl.driver.read(topics.pagesCloaking)).map(({ verdict }) => verdict),
+    ["same"],
+  );
 });
 
 test("views keep to the lane and to robots.txt, and none is made for a page that refused the crawler", async (t) => {
@@ -154,6 +246,56 @@ test("a cloaking host's links pass on as little as spam's, from its first page o
   assert.ok(scoreOf("cloaker.test") > 0 && scoreOf("honest.test") > 40 * scoreOf("cloaker.test"));
   const vouched = (await crawl.driver.read(topics.domainsLinks)).filter(({ domain }) => domain.startsWith("from-"));
   assert.deepEqual(vouched, [{ domain: "from-honest.test", source: "honest.test" }]);
+});
+
+const cloaker = ({ pathname }, visitor) =>
+  pathname === "/" ? cloakers["user-agent"].serve(article("home"), visitor) : undefined;
+
+test("a check waits, with no request, while its host is blocked or the setting is off", async (t) => {
+  const crawl = await checking(t, cloaker, ["http://a.test/"]);
+  const { driver } = crawl;
+  async function assertWaits(stop) {
+    const before = crawl.browsed().length;
+    while (crawl.browsed().length === before) await driver.advance(50);
+    // By then the next view waits in the lane.
+    await driver.advance(100);
+    await stop();
+    const { length } = crawl.requests;
+    await driver.advance(2 * 3_600_000);
+    const { isIdle, counts } = await driver.progress();
+    assert.deepEqual([isIdle, counts["cloaking.waiting"], crawl.requests.length], [true, 1, length]);
+  }
+  await assertWaits(() => driver.restart({ settings: { "cloaking.enabled": false } }));
+  await driver.restart({ settings: { "cloaking.enabled": true } });
+  await assertWaits(() => driver.control("block", null, { names: ["a.test"] }));
+  await driver.control("unblock", null, { names: ["a.test"] });
+  await driver.advance(10_000);
+  assert.deepEqual(await crawl.verdicts(), { "http://a.test/": "text" });
+  assert.equal((await driver.counts())["cloaking.waiting"], 0);
+});
+
+test("each pass checks a host's first pages again, and the latest verdicts judge the host", async (t) => {
+  let isHacked = false;
+  const serve = (url, visitor) => cloaker(url, isHacked ? visitor : { ...visitor, userAgent: "Dragline" });
+  const crawl = await checking(t, serve, ["http://a.test/"], { "cloaking.sample": 0 });
+  for (const [pass, cloaks] of [false, true, false].entries()) {
+    isHacked = cloaks;
+    if (pass > 0) await crawl.driver.control("refresh");
+    await crawl.untilIdle();
+    const { checked, accused } = await verdictsOn(crawl.driver.log, "a.test");
+    const hosts = (await crawl.driver.counts())["hosts.cloaking"] ?? 0;
+    assert.deepEqual([checked, accused, hosts], [1, Number(cloaks), Number(cloaks)]);
+  }
+});
+
+test("pages do not wait for a views' proxy that is down", async (t) => {
+  const serve = ({ pathname }, visitor) =>
+    isBot(visitor) ? article(pathname, ["/a", "/b", "/c"]) : { failure: failure("proxy-failed", "no proxy") };
+  const crawl = await checking(t, serve, ["http://a.test/"], { "cloaking.proxy": "http://127.0.0.1:9" });
+  await crawl.untilIdle();
+  const outcomes = await crawl.driver.read(topics.fetchOutcomes);
+  assert.deepEqual([...new Set(outcomes.map(({ pauseMs }) => pauseMs))], [200]);
+  assert.equal((await crawl.driver.counts())["pages.cloaking.undecided"], 2);
 });
 
 test("with more hosts than open checks, and a crash, each page gets one verdict and one line", async (t) => {

@@ -4,7 +4,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { launchBrowser } from "../support/browser.js";
 import { cloakers, scriptCloakers } from "../support/cloaking-sites.js";
+import { addressOf, escapedMarkup, markup, openTab, started } from "../support/dashboard.js";
 import { dragline, pagesIn } from "../support/dragline.js";
 import { temporaryFolder } from "../support/folders.js";
 import { needs } from "../support/programs.js";
@@ -76,7 +78,7 @@ test("a verdict is reported everywhere, and a view is never output and carries n
     [site.url()],
   );
   const { stdout: why } = await succeed("why", site.url("/a"), "--out", out);
-  assert.match(why, /Cloaking +text: .*only the browser: Win the jackpot.*1 of 2 checks of the host/s);
+  assert.match(why, /Cloaking +text: .*only the browser: Win the jackpot.*1 of 2 checked pages of the host/s);
   assert.equal(why.match(/HTTP 200/g).length, 2, why);
 
   const again = temporaryFolder(t);
@@ -87,6 +89,33 @@ test("a verdict is reported everywhere, and a view is never output and carries n
   );
   assert.equal(pagesIn(out).length, 3);
   assert.doesNotMatch(outputIn(out), /jackpot|Chrome|proxy-secret/);
+});
+
+test("the dashboard lists the verdicts, with their evidence as text", needs({ programs: ["chromium"] }), async (t) => {
+  const site = await served(t, {
+    "/": article("home", ["/a"]),
+    "/a": (request) => `${article("a")}<p>${isBrowser(request) ? "" : `Cheap pills ${escapedMarkup}`}`,
+  });
+  const out = temporaryFolder(t);
+  await succeed("crawl", site.url(), ...flags, "--out", out);
+  const address = await addressOf(started(t, ["ui", "--out", out, "--ui-port", "0"]));
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const { page, shows, follow, textsOf, expectNoFault } = await openTab(browser, {
+    viewport: { width: 320, height: 640 },
+  });
+  await page.goto(address);
+  await shows("#cloaking", "1 of 2 checked pages, by 1 host");
+  await follow("See which");
+  await shows("#cloakers", "1 of 2");
+  assert.deepEqual(await textsOf("#verdicts .title"), [site.url("/a"), site.url()]);
+  assert.deepEqual(await textsOf("#verdicts dd"), [`Cheap pills ${markup}`]);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+  await follow(/^text/);
+  await shows(".total", /^1 page/);
+  await follow(site.url("/a"));
+  await shows("#cloaks", "a browser gets other text");
+  await expectNoFault(address);
 });
 
 test("with rendering, what scripts show is compared", needs({ programs: ["chromium-headless-shell"] }), async (t) => {
@@ -103,6 +132,14 @@ test("with rendering, what scripts show is compared", needs({ programs: ["chromi
   assert.ok(browsed.some(({ path }) => path === "/app.js") && browsed.every(({ headers }) => !headers.authorization));
   assert.doesNotMatch(pagesIn(out)[0].text, /jackpot/);
   assert.deepEqual(outputIn(out).match(/Chrome\/|WARC-Type: conversion/g), ["WARC-Type: conversion"]);
+});
+
+test("--skip-cloaking is refused for a crawl that never checked", async (t) => {
+  const [site, out] = [await served(t, { "/": article("home") }), temporaryFolder(t)];
+  await succeed("crawl", site.url(), "--delay", "0", "--out", out);
+  const { status, stderr } = await dragline(["export", "--format", "jsonl", "--skip-cloaking", "--out", out]);
+  assert.equal(status, 2);
+  assert.match(stderr, /has not checked for cloaking/);
 });
 
 test("only a crawl that checks needs the comparer's topics and rights", async () => {

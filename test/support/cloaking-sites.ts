@@ -22,6 +22,7 @@ export function added(html: string, markup: string): string {
 const pitch = "Win the jackpot tonight at our casino, with free spins and a welcome bonus for every new player.";
 const casino = `<title>Lucky Casino</title><h1>Lucky Casino</h1><p>${pitch}</p><p>${words("casino", 80)}</p>`;
 const keywords = "Cheap pills without prescription, best online pharmacy, discount tablets shipped overnight.";
+const cover = '<iframe src="http://store.test/" style="position:fixed;top:0;width:100%;height:100%"></iframe>';
 const linksTo = (names: string[]) => names.map((name) => `<a href="http://${name}.test/">${name}</a>`).join(" ");
 
 type Serve = (html: string, visitor: Visitor) => string | { status?: number; headers?: object; body?: string };
@@ -45,6 +46,14 @@ export const cloakers: Record<string, { verdict: string; serve: Serve }> = {
     verdict: "links",
     serve: (html, visitor) =>
       added(html, isBot(visitor) ? linksTo(upTo(12).map((at) => `farm-${visitor.count}-${at}`)) : ""),
+  },
+  title: {
+    verdict: "text",
+    serve: (html, visitor) => (isBot(visitor) ? html.replace(/<title[^>]*>/i, "$&Buy Viagra Cheap | ") : html),
+  },
+  frame: {
+    verdict: "redirect",
+    serve: (html, visitor) => added(html, hasSearched(visitor) ? cover : ""),
   },
   "sent-script": {
     verdict: "redirect",

@@ -52,6 +52,7 @@ function Offer({ name, fileName, holds }: ExportFormat) {
 }
 
 export function Export({ params }: { params: Params }) {
+  const { checks } = useSession().crawl;
   const { answer = [], problem } = useAnswer("formats", {});
   return (
     <Card title="Export" aside={<span class="note">The latest version of each page.</span>}>
@@ -69,6 +70,12 @@ export function Export({ params }: { params: Params }) {
           <option value="">With copies</option>
           <option value="none">Without copies</option>
         </select>
+        {checks && (
+          <select name="cloaking" aria-label="Pages that cloak">
+            <option value="">With pages that cloak</option>
+            <option value="none">Without pages that cloak</option>
+          </select>
+        )}
       </Filters>
       <p class="notice" data-tone="bad">
         {problem}

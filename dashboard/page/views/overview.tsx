@@ -115,13 +115,21 @@ function Recent({ pages }: { pages: RecentPage[] }) {
 
 export function Overview({ params }: { params: Params }) {
   const { crawl } = useSession();
-  const { remarks, errors, skips, setAside, scripts } = crawl;
+  const { remarks, errors, skips, setAside, scripts, checks } = crawl;
   const samples = spaced(crawl.samples, 60_000 * (Number(params.minutes) || Number.POSITIVE_INFINITY));
   return (
     <>
       {remarks.length > 0 && (
         <p id="remarks" class="banner">
           <Prose text={remarks.join(" ")} />
+        </p>
+      )}
+      {checks && checks.accused > 0 && (
+        <p id="cloaking" class="banner" data-tone="warn">
+          {checks.remarks[0]}{" "}
+          <a class="button" href={hrefOf("cloaking")}>
+            See which
+          </a>
         </p>
       )}
       <Totals crawl={crawl} />
@@ -160,6 +168,12 @@ export function Overview({ params }: { params: Params }) {
           causes={scripts}
           labels={scriptLabels}
           hrefFor={(scripts) => hrefOf("pages", { scripts })}
+        />
+        <Causes
+          id="checks"
+          title="Checked for cloaking"
+          causes={checks?.verdicts ?? []}
+          hrefFor={(cause) => hrefOf("cloaking", cause === "undecided" ? {} : { cause })}
         />
         {errors.length + skips.length + setAside.length + scripts.length === 0 && (
           <p class="empty">Nothing has failed or been left out.</p>

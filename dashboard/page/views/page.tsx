@@ -1,8 +1,9 @@
 import { counted, readable, timeOf } from "../format.js";
-import { useList } from "../hooks.js";
+import { useList, useSession } from "../hooks.js";
 import { Answered, LiveLink, RemedyButton, Rows, Status } from "../parts.js";
 import { hrefWith, pageHref } from "../route.js";
 import type { Backlink, PageDetails, Params } from "../view.js";
+import { CloakingWarning } from "./cloaking.js";
 import { Content } from "./content.js";
 import { Visits } from "./visits.js";
 import { Story } from "./why.js";
@@ -61,6 +62,7 @@ const Fields = ({ fields }: Pick<PageDetails, "fields">) => (
 
 function Heading({ page, facts, visits }: PageDetails) {
   const { url, title, status, error, location, duplicateOf, fetchedAt, pass } = page;
+  const { checks } = useSession().crawl;
   const other = location ?? duplicateOf;
   const latest = visits.at(-1)?.pass ?? pass;
   return (
@@ -71,6 +73,7 @@ function Heading({ page, facts, visits }: PageDetails) {
       </p>
       <p class="note">{[`Fetched at ${timeOf(Date.parse(fetchedAt))}`, ...facts].join(" · ")}</p>
       {error && <p data-tone="bad">{error.message}</p>}
+      {checks && checks.accused > 0 && <CloakingWarning url={url} />}
       {other && (
         <p>
           {location ? "Redirects to" : "A copy of"} <a href={pageHref(other)}>{readable(other)}</a>
