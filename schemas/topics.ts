@@ -96,7 +96,7 @@ export const topics = {
   regionsBequests: topic("regions.bequests", Bequest, {
     keep: "until-read",
     keyedBy: "nothing",
-    holds: "Only with regions: a retired peer's queues, which `dragline retire` writes for the frontier.",
+    holds: "Only with regions: a retired peer's queues and pauses, which `dragline retire` writes.",
   }),
   domainsLinks: topic("domains.links", DomainLink, {
     keep: "until-read",

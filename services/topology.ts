@@ -73,11 +73,13 @@ export function servicesOf(crawl: {
   return [...services, ...used.map(({ service }) => service)];
 }
 
-/** The service as a region runs it. Only there does the frontier read what a retired region hands over. */
+/** The service as a region runs it. Only there do the frontier and the fetcher read what a retired region hands over. */
 export function inRegion(service: DeclaredService): DeclaredService {
-  return service === frontier
-    ? { ...frontier, inputs: { ...frontier.inputs, bequests: topics.regionsBequests } }
-    : service;
+  if (service !== frontier && service !== fetcher) return service;
+  const bequests = topics.regionsBequests;
+  const reading = { ...service, inputs: { ...service.inputs, bequests } };
+  // A log may have dropped bequests that no fetcher ever read, and their pauses are long over.
+  return service === fetcher ? { ...reading, startsAtEnd: [bequests] } : reading;
 }
 
 /** Every topic that a log must have for these services, their changelogs too. */

@@ -12,6 +12,7 @@ import { UsageError } from "../../runtime/errors.js";
 import type { LogClient } from "../../runtime/log/log.js";
 import { ProgressReader } from "../../runtime/progress.js";
 import { topics } from "../../schemas/topics.js";
+import { fetcher } from "../../services/fetcher/service.js";
 import { frontier } from "../../services/frontier/service.js";
 import { renderer } from "../../services/renderer/service.js";
 import { services } from "../../services/topology.js";
@@ -102,23 +103,25 @@ async function bequeath(retiring: Retiring): Promise<number> {
   const blocked = steering.blocks.map(({ pattern }) => pattern);
   if (blocked.length > 0) for (const heir of heirs) await blockHosts(await peers.logOf(heir), blocked);
   let queued = 0;
+  const withUnreadPauses = new Set<string>();
   await inWorkingFolder(undefined, async (folder) => {
-    for await (const { heir, partition, bequest } of bequestsOf({
-      ...retiring,
-      scope: settings.scope,
-      clock,
-      folder,
-    })) {
+    const estate = { ...retiring, scope: settings.scope, clock, folder };
+    for await (const { heir, partition, bequest } of bequestsOf(estate)) {
+      // The fetcher must know a host's pause before the frontier can order any of its URLs.
+      if (bequest.hosts.length > 0) withUnreadPauses.add(heir);
+      else if (withUnreadPauses.delete(heir)) await untilRead(retiring, heir);
       await (await peers.logOf(heir)).append(recordsFor(topics.regionsBequests, partition, null, bequest));
       queued += bequest.queued.length;
     }
   });
-  for (const heir of heirs) {
-    const reading = [{ name: frontier.name, inputs: { bequests: topics.regionsBequests } }];
-    const reader = new ProgressReader(await peers.logOf(heir), reading);
-    await until(retiring, async () => (await reader.look()).tasks.every(({ lag }) => lag === 0));
-  }
+  for (const heir of heirs) await untilRead(retiring, heir);
   return queued;
+}
+
+async function untilRead(retiring: Retiring, heir: string): Promise<void> {
+  const reading = [frontier, fetcher].map(({ name }) => ({ name, inputs: { bequests: topics.regionsBequests } }));
+  const reader = new ProgressReader(await retiring.peers.logOf(heir), reading);
+  await until(retiring, async () => (await reader.look()).tasks.every(({ lag }) => lag === 0));
 }
 
 async function begin(log: LogClient, overview: RegionOverview, peers: PeerWatch) {

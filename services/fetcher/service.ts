@@ -19,6 +19,7 @@ import { network } from "../../domain/network.js";
 import type { Input } from "../../runtime/service.js";
 import { sortable, table } from "../../runtime/table.js";
 import type { ResolvedOrder } from "../../schemas/fetches.js";
+import type { Bequest } from "../../schemas/regions.js";
 import { HostPace, HostSession, WaitingOrder } from "../../schemas/tables/fetcher.js";
 import { topics } from "../../schemas/topics.js";
 import { settingsForHost } from "../../settings/settings.js";
@@ -151,6 +152,14 @@ export const fetcher = crawlService({
       }
     }
 
+    /** A retired region may have had a reply from each of these hosts just now. */
+    async function bequests(records: Input<Bequest>[]): Promise<void> {
+      for (const { name, waitMs } of records.flatMap(({ value }) => value.hosts)) {
+        const pace = (await tables.paces.get(name)) ?? neverAsked;
+        tables.paces.put(name, paceAfter(pace, clock.now(), pace.pauseMs, waitMs));
+      }
+    }
+
     for await (const rows of tables.waiting.pages()) {
       const restored = rows.map((row) => ({ host: hostOf(row.value.resolved.order.target.url), ...row }));
       const [paces, sessions] = await rowsOf(restored);
@@ -170,7 +179,8 @@ export const fetcher = crawlService({
     ourNetwork.watch(() => task.post(reconsider), task.signal);
 
     return {
-      on: { resolved },
+      // Only a region has bequests: see services/topology.ts.
+      on: { resolved, ...{ bequests } },
       // The frontier awaits an outcome for each order.
       givenUp: {
         resolved({ order }, error) {
@@ -180,7 +190,7 @@ export const fetcher = crawlService({
       },
       accepts: { resolved: () => waitingCount < waitingOrdersMax },
       control({ kind }) {
-        if (kind === "set" || kind === "pause" || kind === "block") reconsider();
+        if (kind === "set" || kind === "pause" || kind === "retire" || kind === "block") reconsider();
       },
       tick() {
         task.setPending(waitingCount);

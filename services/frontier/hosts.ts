@@ -12,7 +12,7 @@ const cachedQueuesMax = 2048;
 /** The rows that are kept in memory, shared among the hosts. A few fast hosts then seldom need a scan. */
 const headRows = { least: 16, most: 1024, inAll: 16_384 };
 /** A host whose time is this near is taken as ready: its order waits in the fetcher for the rest. */
-export const readyAheadMs = 2000;
+const readyAheadMs = 2000;
 /** Turns that are due at once are dated back by up to this much, by priority, which puts them in that order. */
 const headStartMsMax = 7 * 24 * 3600 * 1000;
 type TimedStage = Exclude<HostStage, "idle" | "held">;

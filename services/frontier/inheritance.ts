@@ -4,11 +4,10 @@ import { gauges } from "../../domain/counters.js";
 import { leftCauses } from "../../domain/left-causes.js";
 import { hasStage } from "../../domain/purposes.js";
 import { inScopeOf } from "../../domain/regions.js";
+import { scriptNeeds } from "../../domain/rendering.js";
 import type { Bequest } from "../../schemas/regions.js";
-
 import { admit } from "./admission.js";
 import type { Frontier } from "./frontier.js";
-import { readyAheadMs } from "./hosts.js";
 
 export async function inherit(frontier: Frontier, bequest: Bequest): Promise<void> {
   const { task, hosts, urls, revisits } = frontier;
@@ -18,8 +17,8 @@ export async function inherit(frontier: Frontier, bequest: Bequest): Promise<voi
   const hostNamed = await hosts.load(bequest.hosts.map(({ name }) => name));
   for (const { name, waitMs, pages, bytes } of bequest.hosts) {
     const host = hostNamed(name);
-    // An order leaves early, to wait in the fetcher, but this region's fetcher knows nothing of the pause.
-    host.notBefore = Math.max(host.notBefore, task.clock.now() + waitMs + readyAheadMs);
+    // This only plans the host's turn. The fetcher has read the same wait, and keeps to it.
+    host.notBefore = Math.max(host.notBefore, task.clock.now() + waitMs);
     host.pages = Math.max(host.pages, pages);
     host.bytes = Math.max(host.bytes, bytes);
   }
@@ -41,6 +40,7 @@ export async function inherit(frontier: Frontier, bequest: Bequest): Promise<voi
 /** A retired region's frontier stands still, so that its rows can be read. They are its heirs' work now. */
 export function standStill({ task }: Frontier): void {
   const left = Object.keys(leftCauses).map((cause) => gauges.urlsLeft + cause);
-  for (const gauge of [gauges.urlsQueued, gauges.hostsQueued, ...left]) task.gauge(gauge, 0);
+  const needs = Object.keys(scriptNeeds).map((need) => gauges.pagesNeeding + need);
+  for (const gauge of [gauges.urlsQueued, gauges.hostsQueued, ...left, ...needs]) task.gauge(gauge, 0);
   task.setPending(0);
 }

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bequestsOf } from "../../operations/regions/bequests.js";
-import { topics } from "../../schemas/topics.js";
-import { temporaryFolder } from "../support/folders.js";
-import { article } from "../support/prose.js";
+import { ProgressReader } from "../../runtime/progress.js";
+import { services } from "../../services/topology.js";
+import { article, upTo } from "../support/prose.js";
 import { virtualRegions } from "./virtual-regions.js";
 
 test("the next nearest region inherits a Retry-After, the queue, the failures and the histories", async (t) => {
@@ -30,13 +29,8 @@ test("the next nearest region inherits a Retry-After, the queue, the failures an
   await eu.seed("http://a.test/late");
   await crawl.advance(2000);
   // The command may be interrupted, and then sends everything again.
-  for (const folder of [temporaryFolder(t), temporaryFolder(t)]) {
-    const { log, clock, settings } = asia.driver;
-    const estate = { log, clock, region: "asia", heirs, scope: settings.scope, folder, signal: t.signal };
-    for await (const { heir, bequest } of bequestsOf(estate)) {
-      await crawl.regions[heir].driver.send(topics.regionsBequests, null, bequest);
-    }
-  }
+  await crawl.bequeath("asia", heirs);
+  await crawl.bequeath("asia", heirs);
   await asia.driver.control("bequeathed");
   await crawl.untilIdle();
   assert.deepEqual([asia.requests.at(-1), eu.requests], [refusal, []]);
@@ -58,4 +52,85 @@ test("the next nearest region inherits a Retry-After, the queue, the failures an
     revisited.map(({ change }) => change),
     Array(5).fill("same"),
   );
+});
+
+/** The region asia crawls a.test, and eu is its heir. */
+async function withHeir(t, web, settings = {}) {
+  const rules = { "regions.rules": { asia: "a.test", eu: "own.test" } };
+  const crawl = await virtualRegions(t, web, ["eu", "asia"], { settings: { ...rules, ...settings } });
+  const { eu, asia } = crawl.regions;
+  return {
+    ...crawl,
+    eu,
+    asia,
+    async untilAsked(path) {
+      await asia.seed("http://a.test/");
+      while (!asia.requests.some(({ url }) => url.endsWith(path))) await crawl.advance(10);
+    },
+    /** Takes a tenth of a second, which lets a request that is under way end. */
+    async retire() {
+      await asia.driver.control("retire", null, { names: ["eu"] });
+      await crawl.advance(100);
+      assert.equal((await new ProgressReader(asia.driver.log, services).look()).isIdle, true);
+      await crawl.bequeath("asia", ["eu"]);
+      await asia.driver.control("bequeathed");
+    },
+    pauseAtMoveMs: () => eu.requests.find(({ url }) => url.includes("a.test")).now - asia.requests.at(-1).now,
+  };
+}
+
+const frontPage = ({ href, pathname }) =>
+  pathname === "/"
+    ? article(
+        href,
+        upTo(5).map((page) => `/${page}`),
+      )
+    : undefined;
+
+test("an heir keeps to a Retry-After when its page limit is raised", async (t) => {
+  let isBusy = true;
+  const refusal = { status: 429, headers: { "Retry-After": "100" } };
+  const web = (url) => (url.pathname === "/0" && isBusy ? refusal : frontPage(url));
+  const crawl = await withHeir(t, web, { "politeness.delay": 0 });
+  await crawl.eu.driver.control("set", { "limits.pages": 1 });
+  await crawl.eu.seed("http://own.test/x", "http://own.test/y");
+  await crawl.untilAsked("/0");
+  isBusy = false;
+  await crawl.retire();
+  await crawl.advance(1000);
+  await crawl.eu.driver.control("set", { "limits.pages": 100 });
+  await crawl.untilIdle();
+  assert.ok(crawl.pauseAtMoveMs() >= 100_000, `${crawl.pauseAtMoveMs()} ms`);
+  assert.equal((await crawl.lines()).filter((line) => line.includes("a.test")).length, 6);
+});
+
+test("an heir keeps to a Crawl-delay that came in the retired region's last reply", async (t) => {
+  const robots = { body: "User-agent: *\nCrawl-delay: 9", headers: { "Content-Type": "text/plain" } };
+  const crawl = await withHeir(t, (url) => (url.pathname === "/robots.txt" ? robots : undefined));
+  await crawl.untilAsked("/robots.txt");
+  await crawl.retire();
+  await crawl.untilIdle();
+  assert.ok(crawl.pauseAtMoveMs() >= 9000, `${crawl.pauseAtMoveMs()} ms`);
+});
+
+test("an order that waits in its lane holds up no retirement, and the heir pauses after a request that a crash hid", async (t) => {
+  const crawl = await withHeir(t, () => undefined, { "politeness.delay": "9s" });
+  await crawl.untilAsked("/robots.txt");
+  await crawl.asia.driver.restart();
+  await crawl.retire();
+  await crawl.untilIdle();
+  assert.ok(crawl.pauseAtMoveMs() >= 9000, `${crawl.pauseAtMoveMs()} ms`);
+});
+
+test("the pages that need their scripts are counted by the heir alone", async (t) => {
+  const shell = '<title>App</title><div id="root"></div><script src="/app.js"></script>';
+  const crawl = await withHeir(t, ({ pathname }) => (pathname === "/" ? shell : undefined));
+  const needs = () =>
+    Promise.all([crawl.asia, crawl.eu].map(async ({ driver }) => (await driver.counts())["pages.scripts.likely"] ?? 0));
+  await crawl.asia.seed("http://a.test/");
+  await crawl.untilIdle();
+  assert.deepEqual(await needs(), [1, 0]);
+  await crawl.retire();
+  await crawl.untilIdle();
+  assert.deepEqual(await needs(), [0, 1]);
 });

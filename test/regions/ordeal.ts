@@ -47,6 +47,21 @@ async function serveWeb(t, { hostCount, pageWords, address }) {
 const regionOf = ({ headers }) => /\/\/(\w+)\.test/.exec(headers["user-agent"])[1];
 
 /**
+ * A region that loses its partition breaks off a request, pauses, and makes it again. A busy relay or server may see the
+ * broken one late, so its times prove nothing. The two requests must then take two pauses from the reply before them.
+ */
+function assertPauses(requests, delayMs: number): void {
+  const told = requests.map((one) => `${regionOf(one)} ${one.path} ${one.arrivedAt | 0}-${one.repliedAt | 0}`);
+  let freeAt = 0;
+  for (const [index, request] of requests.entries()) {
+    assert.ok(request.arrivedAt >= freeAt, `${request.host} was hurried: ${told.slice(0, index + 2).slice(-5)}`);
+    const next = requests[index + 1];
+    const isRepeated = next?.path === request.path && regionOf(next) === regionOf(request);
+    freeAt = (isRepeated ? freeAt : request.repliedAt) + delayMs;
+  }
+}
+
+/**
  * `network` has `kafkaOf(to, from)`, where `from` is undefined for an operator's command; `within(name)`; `cut(a, b)`,
  * which returns what mends it; and perhaps `kill(name)`, for the broker, which resolves to what revives it.
  */
@@ -153,9 +168,9 @@ export async function crawlThroughOrdeal(t, network, { delayMs, cutMs, settings,
   );
   for (const host of hosts) {
     assert.match(regionsOf(host).join(" "), /^(asia )?(eu|us)$/, host);
-    assert.ok(
-      Math.min(...site.pausesMs(host)) >= delayMs,
-      `${host}, fetched by ${regionsOf(host)}, had these pauses: ${site.pausesMs(host).map(Math.round)}`,
+    assertPauses(
+      site.requests.filter((request) => request.host === host),
+      delayMs,
     );
   }
   for (const name of names) assert.equal(await command(name, ["dead-letters"]), "");

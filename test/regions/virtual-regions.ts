@@ -1,8 +1,11 @@
+import { bequestsOf } from "../../operations/regions/bequests.js";
 import { overviewOf } from "../../operations/regions/overview.js";
 import { LogUnavailableError } from "../../runtime/log/log.js";
-import { bridge } from "../../services/bridge/service.js";
+import { topics } from "../../schemas/topics.js";
 import { stopwatch } from "../../services/bridge/stopwatch.js";
-import { inRegion, services } from "../../services/topology.js";
+import { inRegion, servicesOf } from "../../services/topology.js";
+import { defaultSettings, withOverrides } from "../../settings/settings.js";
+import { temporaryFolder } from "../support/folders.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 import { virtualCrawl } from "../support/virtual-crawl.js";
 
@@ -39,11 +42,18 @@ export async function virtualRegions(t, web, names, { connectMs = (_region, _add
       connections.push({ region: name, address });
       return connectMs(name, address);
     };
+    const given = {
+      "regions.name": name,
+      "regions.peers": peersOf(name, all),
+      "scope.kind": "all",
+      ...settings,
+      ...own,
+    };
     regions[name] = await virtualCrawl(t, web, {
       clock,
-      services: [...services.map(inRegion), bridge],
+      services: servicesOf({ settings: withOverrides(defaultSettings, given) }).map(inRegion),
       region: { name, reach: async (peer) => clientOf(name, peer) },
-      settings: { "regions.name": name, "regions.peers": peersOf(name, all), "scope.kind": "all", ...settings, ...own },
+      settings: given,
       adapt: (substitutes) => substitutes.set(stopwatch, { time }),
     });
   }
@@ -60,6 +70,14 @@ export async function virtualRegions(t, web, names, { connectMs = (_region, _add
     connections,
     add,
     advance,
+    /** Sends the rows of a region that is being retired to its heirs, as the command does. */
+    async bequeath(region, heirs) {
+      const { log, settings } = regions[region].driver;
+      const estate = { log, clock, region, heirs, scope: settings.scope, folder: temporaryFolder(t), signal: t.signal };
+      for await (const { heir, bequest } of bequestsOf(estate)) {
+        await regions[heir].driver.send(topics.regionsBequests, null, bequest);
+      }
+    },
     overview: async (name) => overviewOf(await regions[name].driver.progress()),
     /** Each page's line as "region URL", sorted. */
     async lines() {

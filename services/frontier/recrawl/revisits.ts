@@ -81,7 +81,10 @@ export class Revisits {
       const pass = Math.min(history.pass, this.#totals.pass);
       return known[index] ? [] : [[hashOfKey(history.target.key), { ...history, pass, timer: null }]];
     });
-    for (const [hash, history] of taken) this.#task.tables.histories.put(hash, history);
+    for (const [hash, history] of taken) {
+      this.#task.tables.histories.put(hash, history);
+      this.#countNeed(history, 1);
+    }
     if (this.#isWatching) await this.#plan(taken);
   }
 
