@@ -3,7 +3,7 @@
 import { sealFiles } from "../../domain/control.js";
 import { messageOf } from "../../runtime/errors.js";
 import { type LogClient, LogUnavailableError } from "../../runtime/log/log.js";
-import { isAbsence, type Whereabouts } from "../reach.js";
+import { isAbsence, isRunning, type Whereabouts } from "../reach.js";
 import { type CrawlStatus, statusReader } from "../status/status.js";
 import { peerStateInWords } from "../wording/regions.js";
 import { overviewOf } from "./overview.js";
@@ -17,15 +17,17 @@ export interface PeerObstacle {
 }
 
 /** The first peer that keeps this region from becoming idle, if any does. */
-export function peerObstaclesOf(status: CrawlStatus): PeerObstacle[] {
+export function peerObstacleOf(status: CrawlStatus): PeerObstacle | undefined {
   const peer = overviewOf(status)?.peers.find(({ state }) => state === "unreachable" || state === "unagreed");
-  return peer ? [{ kind: "region", region: peer.name, reason: peerStateInWords(peer) }] : [];
+  return peer && { kind: "region", region: peer.name, reason: peerStateInWords(peer) };
 }
 
 /** Keeps a connection to each peer that is asked about. */
 export class PeerWatch {
   readonly #opened = new Map<string, { log: LogClient; readStatus: () => Promise<CrawlStatus> }>();
   #lastLook = "";
+  /** The peer that was not at rest at the last look, if one was not. */
+  obstacle: PeerObstacle | undefined;
 
   private constructor(private readonly where: Whereabouts) {}
 
@@ -47,7 +49,8 @@ export class PeerWatch {
    * Takes the status of this region, which is idle. The peers are at rest once two calls in a row have found them all
    * idle, and nothing changed anywhere. Their files are sealed by then.
    */
-  async areAtRest(own: CrawlStatus, onWait: (obstacle: PeerObstacle) => void): Promise<boolean> {
+  async areAtRest(own: CrawlStatus): Promise<boolean> {
+    this.obstacle = undefined;
     const heard = overviewOf(own)?.peers ?? [];
     const isRetired = (name: string) => heard.some((peer) => peer.name === name && peer.state === "retired");
     const all = new Set([...Object.keys(this.where.settings.regions.peers), ...heard.map(({ name }) => name)]);
@@ -61,11 +64,8 @@ export class PeerWatch {
         return messageOf(error);
       });
       if (typeof status === "string" || !status.isIdle || status.committedAt === null) {
-        onWait({
-          kind: "region",
-          region,
-          reason: typeof status === "string" ? `unreachable: ${status}` : "has work left",
-        });
+        const reason = typeof status === "string" ? `unreachable: ${status}` : await this.#whyBusy(region, status);
+        this.obstacle = { kind: "region", region, reason };
         return false;
       }
       statuses.set(region, status);
@@ -77,6 +77,11 @@ export class PeerWatch {
     const unsealed = [...statuses].filter(([, { isSealed }]) => !isSealed);
     for (const [name] of unsealed) await sealFiles(await this.logOf(name));
     return unsealed.length === 0;
+  }
+
+  async #whyBusy(name: string, { steering }: CrawlStatus): Promise<string> {
+    if (!(await isRunning(await this.logOf(name)))) return "has work left, and is not running";
+    return steering.pausedAt === null || steering.retirement ? "has work left" : "has work left, and is paused";
   }
 
   async #open(name: string) {

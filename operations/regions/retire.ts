@@ -12,6 +12,7 @@ import { UsageError } from "../../runtime/errors.js";
 import type { LogClient } from "../../runtime/log/log.js";
 import { ProgressReader } from "../../runtime/progress.js";
 import { topics } from "../../schemas/topics.js";
+import { bridge } from "../../services/bridge/service.js";
 import { fetcher } from "../../services/fetcher/service.js";
 import { frontier } from "../../services/frontier/service.js";
 import { renderer } from "../../services/renderer/service.js";
@@ -22,6 +23,7 @@ import { isOnKafka, isRunning, reachCrawl, using } from "../reach.js";
 import { waitUntilSealed } from "../status/look.js";
 import { statusReader } from "../status/status.js";
 import { situationOf } from "../why/waits.js";
+import { peerStateInWords } from "../wording/regions.js";
 import { bequestsOf } from "./bequests.js";
 import { overviewOf, type RegionOverview } from "./overview.js";
 import { PeerWatch } from "./peer-watch.js";
@@ -124,16 +126,21 @@ async function untilRead(retiring: Retiring, heir: string): Promise<void> {
   await until(retiring, async () => (await reader.look()).tasks.every(({ lag }) => lag === 0));
 }
 
+/** The region stops for good, so whatever would keep the heirs from taking over is refused first. */
 async function begin(log: LogClient, overview: RegionOverview, peers: PeerWatch) {
-  const heirs = overview.peers.filter(({ state }) => state !== "retired").map((peer) => peer.name);
-  if (heirs.length === 0) throw new UsageError("No other region is left to take its domains.");
-  if (!(await isRunning(log))) throw new UsageError("A region must run to be retired.");
-  for (const heir of heirs) {
-    const { steering } = await peers.statusOf(heir);
-    if (steering.retirement) throw new UsageError(`${heir} is being retired. Finish that first.`);
+  const others = overview.peers.filter(({ state }) => state !== "retired");
+  if (others.length === 0) throw new UsageError("No other region is left to take its domains.");
+  if (!(await isRunning(log, [bridge]))) throw new UsageError("A region must run to be retired.");
+  for (const peer of others) {
+    const { name, state } = peer;
+    const refusal = (cause: string) => new UsageError(`Nothing was retired, because of the region ${name} (${cause}).`);
+    if (state !== "linked") throw refusal(peerStateInWords(peer));
+    const { steering } = await peers.statusOf(name);
+    if (steering.retirement) throw refusal("being retired");
+    const workers = await (await peers.logOf(name)).memberCounts([bridge, frontier, fetcher].map(({ name }) => name));
+    if (!workers.every(Boolean)) throw refusal("not running");
   }
-  const stray = overview.peers.find(({ state }) => state === "unagreed");
-  if (stray) throw new UsageError(`${stray.name} has not agreed on regions.peers and regions.rules. Mend that first.`);
+  const heirs = others.map(({ name }) => name);
   await steer(log, "retire", { names: heirs });
   return { heirs, isBequeathed: false };
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../runtime/errors.js";
 import { type LogClient, LogUnavailableError } from "../../runtime/log/log.js";
 import { services } from "../../services/topology.js";
 import { isAbsence, isOnKafka, reachCrawl, retrying, using, type Whereabouts, withCrawl } from "../reach.js";
-import { type PeerObstacle, PeerWatch, peerObstaclesOf } from "../regions/peer-watch.js";
+import { type PeerObstacle, PeerWatch, peerObstacleOf } from "../regions/peer-watch.js";
 import { type CrawlStatus, type StuckTask, statusReader } from "./status.js";
 import { tallyOf } from "./tally.js";
 
@@ -121,7 +121,7 @@ async function watch(
     const { status, workers } = look;
     const absent = status.services.filter((_, index) => !workers[index]).map(({ name }) => name);
     const hasRun = status.committedAt !== null;
-    const isOver = status.isIdle && (!peers || (await peers.areAtRest(status, listener.onWait)));
+    const isOver = status.isIdle && (!peers || (await peers.areAtRest(status)));
     if (isOver && status.isSealed && hasRun && (absent.length === 0 || clock.now() >= patientUntil)) return look;
     const { pausedAt } = status.steering;
     if (absent.length === workers.length) listener.onWait({ kind: "stopped" });
@@ -129,7 +129,8 @@ async function watch(
     else if (pausedAt !== null && !status.steering.retirement) listener.onWait({ kind: "paused", at: pausedAt });
     else {
       if (stuckTasksOf(look).length > 0) listener.onWait({ kind: "stuck", look });
-      for (const obstacle of peerObstaclesOf(status)) listener.onWait(obstacle);
+      const peer = peerObstacleOf(status) ?? (status.isIdle && peers?.obstacle);
+      if (peer) listener.onWait(peer);
       listener.onLook(look);
     }
     if (isEmbedded && absent.length > 0) return undefined;

@@ -47,6 +47,8 @@ const causes = {
   inheritance: "since its owner was retired",
 };
 
+const unseenHere = "Not seen in this region. Another may have refused it, or may still hold it, so ask there too.";
+
 /** Adds the domain's owner to a story. If that is another region, this one has little else to tell. */
 export function regionTelling(story: Story, telling: Telling): Telling {
   if (!story.region) return telling;
@@ -58,7 +60,8 @@ export function regionTelling(story: Story, telling: Telling): Telling {
     times.length > 0 && `connections took: ${times.join(", ")}`,
   );
   const headline = (story.kind === "host" || story.state === "elsewhere") && elsewhereInWords(story.region);
-  return headline
-    ? { ...telling, headline, sections: ownership }
-    : { ...telling, sections: [...telling.sections, ...ownership] };
+  if (headline) return { ...telling, headline, sections: ownership };
+  const sections = [...telling.sections, ...ownership];
+  const isUnseen = story.kind === "url" && story.state === "unseen" && story.gaps.length === 0;
+  return isUnseen ? { ...telling, headline: unseenHere, sections } : { ...telling, sections };
 }

@@ -15,6 +15,11 @@ export function checkRegions({ regions: { name, peers, rules } }: Settings): voi
       const other = ruled.get(pattern) ?? region;
       if (other !== region) throw new UsageError(`regions.rules gives ${pattern} to both ${other} and ${region}.`);
       ruled.set(pattern, region);
+      if (/^\.|^[\w-]+$/.test(pattern)) {
+        throw new UsageError(
+          `regions.rules: ${pattern} is no domain. Write *.${pattern.replace(/^\./, "")} for a suffix.`,
+        );
+      }
       const host = pattern.replace(/^\*\./, "");
       if (pattern.includes("/") || domainOf(host) === host) continue;
       throw new UsageError(`regions.rules: a domain has one owner, so write ${domainOf(host)} in place of ${pattern}.`);

@@ -27,10 +27,40 @@ export async function* ownerships(log: LogClient, partition: number): AsyncGener
   }
 }
 
+/** A row in which URLs wait has come, or has gone and has none. */
+export interface HeldRow {
+  key: string;
+  urls: Candidate[];
+  /** A peer's name, or null if they wait for their domain to get an owner. */
+  waitsFor: string | null;
+}
+
+/** Reads a task's changes in order. It decodes only the rows that hold `text`. */
+function heldRowReader(text = ""): (record: StoredRecord) => HeldRow | undefined {
+  const joiner = new ChunkJoiner();
+  const urlsOf = (items: Item[]) => items.flatMap(({ url }) => url ?? []);
+  return (record) => {
+    const { value } = record;
+    const key = record.key ?? "";
+    if (key.startsWith("parked/")) {
+      return { key, urls: value?.includes(text) ? urlsOf([parked.codec.decode(value).item]) : [], waitsFor: null };
+    }
+    if (!key.startsWith("outbox/")) return undefined;
+    const parcel = value && joiner.add({ ...record, value: outbox.codec.decode(value).value })?.value;
+    const urls = parcel?.includes(text) ? urlsOf(topics.regionsIn.codec.decode(parcel).items) : [];
+    return { key, urls, waitsFor: key.split("/")[1] ?? "" };
+  };
+}
+
+export async function* heldRows(log: LogClient, partition: number): AsyncGenerator<HeldRow> {
+  const read = heldRowReader();
+  for await (const records of changesOf(log, partition)) yield* records.flatMap((record) => read(record) ?? []);
+}
+
 export interface DomainView {
   ownership: DomainOwner | undefined;
-  /** Where the URLs that were asked about wait: for a peer by its name, or for an owner as null. */
-  waitsFor: string | null | undefined;
+  /** For what the URLs that were asked about wait, if they do. */
+  waitsFor: HeldRow["waitsFor"] | undefined;
 }
 
 export async function viewOfDomain(
@@ -38,24 +68,15 @@ export async function viewOfDomain(
   domain: string,
   isWanted: (target: Candidate) => boolean,
 ): Promise<DomainView> {
-  const hash = hashOfKey(domain);
-  const hasWanted = (items: Item[]) => items.some(({ url }) => url && isWanted(url));
+  const [ownerKey, read] = [`owners/${hashOfKey(domain)}`, heldRowReader(domain)];
   const waiting = new Map<string, string | null>();
-  const joiner = new ChunkJoiner();
   let ownership: DomainOwner | undefined;
   for await (const records of changesOf(log, partitionOf(domain, log.partitions))) {
     for (const record of records) {
-      const { value } = record;
-      const key = record.key ?? "";
-      if (value === null) waiting.delete(key);
-      else if (key === `owners/${hash}`) ownership = owners.codec.decode(value);
-      else if (key.startsWith(`parked/${hash}/`) && hasWanted([parked.codec.decode(value).item]))
-        waiting.set(key, null);
-      else if (key.startsWith("outbox/")) {
-        const parcel = joiner.add({ ...record, value: outbox.codec.decode(value).value })?.value;
-        if (parcel?.includes(domain) && hasWanted(topics.regionsIn.codec.decode(parcel).items))
-          waiting.set(key, key.split("/")[1] ?? "");
-      }
+      if (record.value && record.key === ownerKey) ownership = owners.codec.decode(record.value);
+      const row = read(record);
+      if (row?.urls.some(isWanted)) waiting.set(row.key, row.waitsFor);
+      else if (row) waiting.delete(row.key);
     }
   }
   return { ownership, waitsFor: waiting.values().next().value };

@@ -70,6 +70,25 @@ test("a seed keeps its meta, and the scope and depth of the region that it was g
   );
 });
 
+test("a depth that is raised in one region after the other holds for all pages", async (t) => {
+  const chain = ["a.com/", "b.de/1", "a.com/2", "b.de/3", "b.de/4", "a.com/5"];
+  const web = webOf(Object.fromEntries(chain.map((page, index) => [page, chain.slice(index + 1, index + 2)])));
+  const crawl = await virtualRegions(t, web, ["eu", "us"], { settings: { ...ruled, "scope.depth": 1 } });
+  await crawl.regions.us.seed("http://a.com/");
+  for (const { driver } of Object.values(crawl.regions)) {
+    await driver.control("set", { "scope.depth": 4 });
+    await driver.control("rejudge");
+    await crawl.untilIdle();
+  }
+  assert.equal((await crawl.lines()).length, 5);
+  for (const { driver } of Object.values(crawl.regions)) {
+    await driver.control("set", { "scope.depth": 5 });
+    await driver.control("rejudge");
+    await crawl.untilIdle();
+  }
+  assert.equal((await crawl.lines()).length, 6);
+});
+
 test("what waits for a cut link is shown, outlasts a crash, and arrives once", async (t) => {
   const crawl = await virtualRegions(t, webOf({ "a.com/": [], "a.com/2": [], "b.de/": ["a.com/2"] }), ["eu", "us"], {
     settings: ruled,
@@ -90,6 +109,7 @@ test("what waits for a cut link is shown, outlasts a crash, and arrives once", a
   const headline = async (url) => linesOf(await storyOf(eu.driver.log, url))[1];
   assert.equal(await headline("http://a.com/2"), "Waits to be sent to the region us.");
   assert.equal(await headline("http://a.com/"), "a.com belongs to the region us, which can tell more.");
+  assert.match(await headline("http://b.de/unknown"), /^Not seen in this region/);
 
   crawl.links.down.clear();
   crawl.links.losesAnswers = 2;
@@ -187,6 +207,8 @@ test("settings that do not fit are refused with their cause, and no password", (
     [{ "regions.rules": { asia: "*.jp" } }, /names asia/],
     [{ "regions.rules": { eu: "a.com", us: "a.com" } }, /to both eu and us/],
     [{ "regions.rules": { eu: "shop.a.com" } }, /write a.com in place/],
+    [{ "regions.rules": { eu: "de" } }, /Write \*\.de for/],
+    [{ "regions.rules": { eu: ".co.uk" } }, /Write \*\.co\.uk for/],
     [{ "regions.rules": { eu: "http://a.com/" } }, /must be a domain/],
   ];
   for (const [values, cause] of refusals) {

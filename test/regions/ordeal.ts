@@ -131,6 +131,8 @@ export async function crawlThroughOrdeal(t, network, { delayMs, cutMs, settings,
     const peer = (await json("eu", "status")).region.peers.find(({ name }) => name === "us");
     return peer.state === "unreachable" && peer.waiting > 0;
   });
+  assert.match(await command("eu", ["export", "--format", "missing"]), /waits to be sent to the region us/);
+  assert.match((await dragline(["retire", "eu", ...configOf("eu")])).stderr, /Nothing was retired.* us \(unreachable/);
   mend();
   await untilOpenHostsBegin();
 

@@ -3,8 +3,10 @@ import { overviewOf } from "../../operations/regions/overview.js";
 import { LogUnavailableError } from "../../runtime/log/log.js";
 import { topics } from "../../schemas/topics.js";
 import { stopwatch } from "../../services/bridge/stopwatch.js";
+import { browser } from "../../services/renderer/browsers.js";
 import { inRegion, servicesOf } from "../../services/topology.js";
 import { defaultSettings, withOverrides } from "../../settings/settings.js";
+import { renderWithoutBrowser } from "../simulation/generated-web.js";
 import { temporaryFolder } from "../support/folders.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 import { virtualCrawl } from "../support/virtual-crawl.js";
@@ -54,7 +56,8 @@ export async function virtualRegions(t, web, names, { connectMs = (_region, _add
       services: servicesOf({ settings: withOverrides(defaultSettings, given) }).map(inRegion),
       region: { name, reach: async (peer) => clientOf(name, peer) },
       settings: given,
-      adapt: (substitutes) => substitutes.set(stopwatch, { time }),
+      adapt: (substitutes) =>
+        substitutes.set(stopwatch, { time }).set(browser, Promise.resolve({ render: renderWithoutBrowser })),
     });
   }
   for (const name of names) await add(name, names);

@@ -14,11 +14,13 @@ import { readTopic } from "../../../runtime/read-topic.js";
 import type { Page } from "../../../schemas/pages.js";
 import { topics } from "../../../schemas/topics.js";
 import type { Candidate } from "../../../schemas/urls.js";
+import { heldRows } from "../../../services/bridge/view.js";
 import { frontierChanges, stateKeyOf } from "../../../services/frontier/view.js";
 import { isOutage, isPassingStatus } from "../../../web/failures.js";
 import { keyOf } from "../../../web/url.js";
 import { historyOf } from "../../history.js";
 import { reachCrawl, using } from "../../reach.js";
+import { heldCountOf } from "../../regions/overview.js";
 import type { Catalog } from "../catalog.js";
 import { laidOut, type Row } from "../rows.js";
 import { count, type Job } from "../selection.js";
@@ -28,9 +30,11 @@ const columns = ["url", "cause", "via", "remedy", "detail"];
 
 type Lack = { url: string; cause: string; via: string | null; remedy: string | null; detail: string };
 /** What is known of one URL, from the weakest word to the strongest. A `whole` capture lacks only its scripts. */
-const sources = ["link", "rejection", "line", "frontier", "whole", "scripts"] as const;
+const sources = ["link", "rejection", "bridge", "line", "frontier", "whole", "scripts"] as const;
 
 const refetch = 'give it to `dragline seed` as {"url": "…", "refetch": true}';
+
+const isOwed = (target: Candidate) => hasStage(target) && !isGuessedSitemap(target);
 
 export const missing = (job: Job) => laidOut({ columns, rows: rows(job) }, job.layout);
 
@@ -42,6 +46,7 @@ async function* rows(job: Job): AsyncGenerator<Row> {
   for (const source of catalog.sources) {
     for await (const lack of unfollowedLinks(source)) await add("link", lack.url, lack);
     for await (const lack of refusedLinks(source)) await add("rejection", lack.url, lack);
+    for await (const lack of inBridge(catalog, source)) await add("bridge", lack.url, lack);
     // A retired region's rows are its heirs' now.
     if (source.status.steering.retirement?.isBequeathed) continue;
     for await (const lack of inFrontier(catalog, source))
@@ -128,11 +133,29 @@ function scriptLackOf(target: Candidate | undefined): Lack | null {
   };
 }
 
+/** What a region holds for another, or until its domain has an owner. */
+async function* inBridge(catalog: Catalog, { place, status }: Source): AsyncGenerator<Lack> {
+  if (heldCountOf(status) === 0) return;
+  const found = catalog.table<Lack[]>();
+  const remedy = "let the crawl go on; `dragline status` tells which region it waits for";
+  await using(reachCrawl(place, "read"), async (log) => {
+    for (const partition of everyPartition(log.partitions)) {
+      for await (const { key, urls, waitsFor } of heldRows(log, partition)) {
+        const detail =
+          waitsFor === null ? "its domain has no owner yet" : `it waits to be sent to the region ${waitsFor}`;
+        const lacks = urls.filter(isOwed).map(({ url, via }) => ({ url, cause: "queued", via, remedy, detail }));
+        await found.put(`${partition} ${key}`, lacks.length > 0 ? lacks : null);
+      }
+    }
+  });
+  for await (const [, lacks] of found.entries()) yield* lacks;
+}
+
 /** What is set aside or left, and what has yet to be fetched. */
 async function* inFrontier(catalog: Catalog, { place }: Source): AsyncGenerator<Lack> {
   const found = catalog.table<Lack>();
   const waiting = (target: Candidate | undefined): Lack | null => {
-    if (!target || !hasStage(target) || isGuessedSitemap(target)) return null;
+    if (!target || !isOwed(target)) return null;
     const remedy = "let the crawl go on; `dragline why` tells what it waits for";
     return { url: target.url, cause: "queued", via: target.via, remedy, detail: "it has not had its turn" };
   };
