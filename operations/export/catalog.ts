@@ -38,6 +38,9 @@ export interface Reading {
   isRecent?: (visit: Visit["page"]) => boolean;
 }
 
+const retiredAt = ({ status: { steering } }: Source) => (steering.retirement && steering.pausedAt) || Number.MAX_VALUE;
+const byRetirement = (one: Source, other: Source) => retiredAt(one) - retiredAt(other);
+
 export async function withCatalog<T>(
   sources: [Source, ...Source[]],
   folder: string,
@@ -46,7 +49,7 @@ export async function withCatalog<T>(
   const [{ place, logId, status }] = sources;
   const store = await openRocksStore(join(folder, "catalog"), { writeBufferBytes: 16 * 1024 * 1024 });
   try {
-    const catalog = new Catalog({ ...place, folder }, logId, status, sources, store);
+    const catalog = new Catalog({ ...place, folder }, logId, status, sources.toSorted(byRetirement), store);
     await catalog.fill();
     return await work(catalog);
   } finally {
@@ -69,7 +72,7 @@ export class Catalog {
     readonly logId: string,
     /** From just before the log was read. */
     readonly status: CrawlStatus,
-    /** The crawl, and the other regions if they are joined. */
+    /** The crawl, and the other regions if they are joined. An heir follows the region that it inherited from. */
     readonly sources: readonly Source[],
     private readonly store: KeyValueStore,
   ) {

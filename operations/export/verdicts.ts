@@ -11,19 +11,22 @@ import { type Version, weightOf } from "./versions.js";
 
 const batchWeight = 1024 * 1024;
 const nameOf = (url: string) => `${hostOf(url)} ${keyOf(url)}`;
+const checkingSources = ({ sources }: Catalog) => sources.filter(({ status }) => hasChecked(status));
 
 /** The latest verdict on each page, host by host. */
 export async function latestVerdicts(catalog: Catalog): Promise<ScratchTable<Verdict>> {
   const verdicts = catalog.table<Verdict>();
-  for await (const stored of hasChecked(catalog.status) ? historyOf(catalog.place, topics.pagesCloaking) : []) {
-    await verdicts.put(nameOf(stored.url), verdictOf(stored));
+  for (const { place } of checkingSources(catalog)) {
+    for await (const stored of historyOf(place, topics.pagesCloaking)) {
+      await verdicts.put(nameOf(stored.url), verdictOf(stored));
+    }
   }
   return verdicts;
 }
 
 /** Leaves out the pages that cloak. Only a sample is checked, so a page with no verdict is judged by its host. */
 export async function* withoutCloaking(versions: AsyncIterable<Version>, catalog: Catalog): AsyncGenerator<Version> {
-  if (!hasChecked(catalog.status))
+  if (checkingSources(catalog).length === 0)
     throw new UsageError(
       "This crawl has not checked for cloaking. Run it again with cloaking.enabled=on and --refresh.",
     );

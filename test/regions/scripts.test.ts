@@ -25,10 +25,10 @@ const checking = { "render.mode": "always", "cloaking.enabled": true };
 const verdictsOf = async ({ driver }) =>
   Object.fromEntries((await driver.read(topics.pagesCloaking)).map(({ url, verdict }) => [url, verdict]));
 
-test("a page and its views are rendered with scripts from a region that does neither", async (t) => {
+test("a page and its views are rendered with scripts from a region that renders nothing", async (t) => {
   const crawl = await virtualRegions(t, web, [], { settings });
   await crawl.add("eu", ["eu", "us"], checking);
-  await crawl.add("us", ["eu", "us"]);
+  await crawl.add("us", ["eu", "us"], { "cloaking.enabled": true });
   const { eu, us } = crawl.regions;
   await us.seed("http://honest.de/", "http://cloaking.de/");
   await crawl.untilIdle();
