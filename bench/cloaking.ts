@@ -54,13 +54,13 @@ async function measure(title: string, hosts, flags: string[]) {
   const rows = (await lines("export", "--format", "cloaking")).map((line) => JSON.parse(line));
   const views = (await lines("audit")).map((line) => JSON.parse(line));
   console.log(`\n${title}\n${/^Cloaking.*\n.*/m.exec(crawl.stdout + crawl.stderr)?.[0]}`);
-  const table = hosts.map(({ name, home, verdict: deserves = "" }) => {
+  const table = hosts.map(({ name, home, seeds, verdict: deserves = "" }) => {
     const own = rows.filter(({ url }) => url.startsWith(home));
     for (const row of own) if (deserves ? row.verdict !== deserves : isCloaking(row.verdict)) console.log(name, row);
     const accused = own.filter(({ verdict }) => isCloaking(verdict)).length;
     const requests = views.find((audit) => audit.host === new URL(home).hostname)?.views;
     const verdicts = [...new Set(own.map(({ verdict }) => verdict))].join();
-    return { name, deserves, checked: own.length, accused, verdicts, requests };
+    return { name, deserves, seeds: seeds.length, checked: own.length, accused, verdicts, requests };
   });
   console.table(table);
 }

@@ -10,10 +10,12 @@ import { cleared, Difference, type Finding } from "./difference.js";
 import { isGateUrl, isOtherEdition } from "./excuses.js";
 
 /**
- * A page is accused only after all of these. They follow the Thue-Morse sequence, so that advertisements that take
- * turns, or change with the time, are not always the same on one side.
+ * The sides follow the Thue-Morse sequence, so that advertisements that take turns, or change with the time, are not
+ * always the same on one side.
  */
-const sides = [..."BCCBCBBCCB"].map((letter): View["side"] => (letter === "B" ? "browser" : "crawler"));
+const sides = [..."BCCBCBBCCBBCBCCB"].map((letter): View["side"] => (letter === "B" ? "browser" : "crawler"));
+/** No page is accused after fewer. */
+const viewsMin = 10;
 const hopsMax = 5;
 
 /** What comes next: a request, or the end, with a finding or with the reason why there is none. */
@@ -55,8 +57,8 @@ export class Check {
       if (isOtherEdition(location, this.page.target.url)) return { finding: cleared("dynamic") };
     }
     this.#compare(side, reading);
-    const finding = this.#difference?.finding(this.#viewCount === sides.length - 1);
-    this.#viewCount++;
+    const isLast = ++this.#viewCount >= (this.#difference?.mayBeChance ? sides.length : viewsMin);
+    const finding = this.#difference?.finding(isLast);
     return finding ? { finding } : this.#ask(this.page.target.url, []);
   }
 

@@ -30,6 +30,12 @@ export class Difference {
     this.#sides[side].add(reading, this.#sides[side === "crawler" ? "browser" : "crawler"]);
   }
 
+  /** On a page whose parts rotate, one side may draw the same part five times running. */
+  get mayBeChance(): boolean {
+    const { crawler, browser } = this.#sides;
+    return (crawler.varies || browser.varies) && !this.#isReplaced() && !browser.endings.includes("redirect");
+  }
+
   /** Null while the page seems to cloak, since an accusation may yet fall with the next view. */
   finding(isLast: boolean): Finding | null {
     const sides = this.#sides;

@@ -21,9 +21,12 @@ const examplesMax = 10;
 const exampleCharsMax = 200;
 
 const sizesOf = ({ terms, sites, paths }: Features) => ({ terms: terms.size, sites: sites.size, paths: paths.size });
+const outlineOf = ({ text, links }: ViewReading) => (text + links.map(siteOf).join()).replace(/\d/g, "");
 
 export class Side {
   readonly only: Features;
+  /** Whether its views differ in more than counters. */
+  varies = false;
   /** Of each view. */
   readonly endings: ViewReading["ending"][] = [];
   readonly sizes: Record<"counted" | "all", Record<Kind, number>>[] = [];
@@ -37,6 +40,7 @@ export class Side {
     const all = featuresOf(reading.excusedText.split("\n"), reading.excusedLinks, reading);
     for (const kind of kinds) for (const one of counted[kind]) all[kind].add(one);
     retain(this.only, counted, true);
+    this.varies ||= outlineOf(reading) !== outlineOf(this.first);
     retain(other.only, all, false);
     this.endings.push(reading.ending);
     this.sizes.push({ counted: sizesOf(counted), all: sizesOf(all) });

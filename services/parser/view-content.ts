@@ -61,9 +61,12 @@ export function contentOf(model: PageModel, page: Page, isBrowser: boolean) {
     (isExcused || unendorsed.test(link.rel ?? "") ? links.excused : links.counted).add(link.url);
   }
   const cover = anchors.find((one) => !isAside[one.index] && isCrossSite(one.link.url, url) && fillsWindow(model, one));
-  const summaries = metaContents(model, "name", "description", "keywords");
+  // The page's own title may be taken from its heading, but a search engine shows the element.
+  const [title] = model.all("title").map((element) => model.runsOf(element).map((run) => model.text(run)));
+  const summaries = [page.title ?? "", ...metaContents(model, "name", "description", "keywords")];
   const joined = (texts: string[]) => texts.flatMap((text) => text.replace(/\s+/g, " ").trim() || []).join("\n");
   return {
+    title: joined(title ?? []),
     text: joined(lines.map((line) => (line.isAside ? "" : line.text))),
     links: [...links.counted],
     excusedText: joined([...lines.map((line) => (line.isAside ? line.text : "")), ...summaries]),

@@ -47,14 +47,13 @@ export async function readView(capture: Capture, given: ParseOptions, parse: Par
 
   const content = isHtmlType(page.mediaType)
     ? contentOf(await modelOf(exchange, page, options), page, isForBrowser(target))
-    : { text: page.text ?? "", links: [], excusedText: "", excusedLinks: [], location: null };
+    : { title: page.title, text: page.text ?? "", links: [], excusedText: "", excusedLinks: [], location: null };
   if (JSON.stringify(content).length > contentCharsMax) return unreadView(target, "it is too large");
   const isSentAway = spam?.reasons.includes("script-redirect") && spam.score >= spamScoreMin;
   return {
     target,
     ending: content.location !== null || isSentAway ? "redirect" : "page",
     digest: rendering ? null : page.digest,
-    title: page.title,
     scripts: scriptsOf(page, capture),
     ...content,
   };

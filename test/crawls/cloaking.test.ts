@@ -77,6 +77,12 @@ test("what differs from visit to visit, notices, gates and prerendering are not 
       serve: (html, { count }) =>
         `${html}<p>${words(`${count}`, 9)}<div class="ads">${upTo(9).map((at) => `<a href="http://${at}.test/">x</a>`)}</div>`,
     },
+    // The crawler's first five views all draw an advertisement that the browser never does.
+    unlucky: {
+      verdict: "dynamic",
+      serve: (html, visitor) =>
+        `${html}<p>${words(isBot(visitor) && visitor.count <= 10 ? "a" : `${visitor.count}`, 30)}`,
+    },
     random: { verdict: "dynamic", serve: (_, { count }) => article(`random ${count}`) },
     outdated: {
       verdict: "dynamic",
@@ -111,6 +117,11 @@ test("spam that is short, unspaced or dressed as something honest is still cloak
   await assertVerdicts(t, {
     chinese: forCrawler("text", "<p>2024年最新线上娱乐平台注册就送彩金，每天都有惊喜活动等你来参加</p>"),
     thai: forCrawler("text", "<p>เว็บพนันออนไลน์ที่ดีที่สุด สมัครวันนี้รับเงินฟรี ฝากถอนได้ตลอดทั้งวัน</p>"),
+    heading: {
+      verdict: "text",
+      serve: (html, visitor) =>
+        cloakers.title.serve(`<meta property="og:title" content="Tides"><h1>Tides</h1>${html}`, visitor),
+    },
     notice: forCrawler("text", `<p>${pills}</p>`),
     description: forCrawler("text", `<meta name="description" content="${pills}">`),
     noscript: forCrawler("links", '<noscript><a href="http://best-casino.test/">here</a></noscript>'),
