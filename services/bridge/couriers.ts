@@ -9,10 +9,18 @@ import type { LogClient, NewRecord } from "../../runtime/log/log.js";
 /** A transaction's own bytes would otherwise outweigh the few URLs that it carries. */
 const gapMs = 250;
 
+/** Records for a peer's log, and what that log must be. */
+export interface Load {
+  records: readonly NewRecord[];
+  partitions: number;
+  /** The log from which the peer was last heard, if it has been. What went to another would never be read. */
+  logId: string | null;
+}
+
 interface Route {
   log?: LogClient;
   /** The trip that has not left yet. */
-  next?: { records: NewRecord[]; done: Promise<void> };
+  next?: { loads: Load[]; done: Promise<void> };
   /** Resolves when another trip may leave. */
   free: Promise<unknown>;
 }
@@ -26,18 +34,17 @@ export class Couriers {
     private readonly clock: Clock,
   ) {}
 
-  /** Adds the records to the peer's log, which must have as many partitions as this one. */
-  carry(peer: string, records: readonly NewRecord[], partitions: number): Promise<void> {
+  carry(peer: string, load: Load): Promise<void> {
     const route = this.#routes.get(peer) ?? { free: Promise.resolve() };
     this.#routes.set(peer, route);
     if (!route.next) {
-      const load: NewRecord[] = [];
-      const done = route.free.then(() => this.#travel(peer, route, load, partitions));
+      const loads: Load[] = [];
+      const done = route.free.then(() => this.#travel(peer, route, loads));
       const rest = () => sleep(this.clock, gapMs, this.#closing.signal);
-      route.next = { records: load, done };
+      route.next = { loads, done };
       route.free = done.then(rest, rest);
     }
-    route.next.records.push(...records);
+    route.next.loads.push(load);
     return route.next.done;
   }
 
@@ -46,19 +53,24 @@ export class Couriers {
     await Promise.all(Array.from(this.#routes.values(), ({ log }) => log?.close()));
   }
 
-  async #travel(peer: string, route: Route, load: NewRecord[], partitions: number): Promise<void> {
+  async #travel(peer: string, route: Route, loads: readonly Load[]): Promise<void> {
     route.next = undefined;
     this.#closing.signal.throwIfAborted();
     route.log ??= await this.region.reach(peer, this.#closing.signal);
     const { log } = route;
     try {
       this.#closing.signal.throwIfAborted();
-      if (log.partitions !== partitions) {
-        throw new OperatorError(
-          `It has ${log.partitions} partitions and this region ${partitions}. All need the same.`,
-        );
+      for (const { partitions, logId } of loads) {
+        if (log.partitions !== partitions)
+          throw new OperatorError(
+            `It has ${log.partitions} partitions and this region ${partitions}. All need the same.`,
+          );
+        if (logId !== null && logId !== log.id)
+          throw new OperatorError(
+            "It last wrote from another log than the one at its brokers and prefix in regions.peers.",
+          );
       }
-      await log.append(load);
+      await log.append(loads.flatMap(({ records }) => records));
     } catch (error) {
       // The peer may come back with another log.
       route.log = undefined;

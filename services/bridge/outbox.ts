@@ -47,7 +47,7 @@ export class Outbox {
   }
 
   /** Ends a step: makes a parcel for each peer, and sets off what can go. Returns how many parcels wait. */
-  async dispatch(): Promise<number> {
+  async dispatch(logIdOf: (peer: string) => string | null): Promise<number> {
     const { task } = this;
     let unsent = 0;
     for (const peer of new Set([...this.#queues.keys(), ...this.#fresh.keys()])) {
@@ -60,7 +60,7 @@ export class Outbox {
       // A region that was named by mistake never answered, so it has been sent nothing that matters.
       const isDropped = !Object.hasOwn(task.settings.regions.peers, peer) && !task.countOf(regionCounts.waiting + peer);
       if (isDropped) task.post(() => this.#forget(peer, load));
-      else task.afterCommit(() => this.#deliver(peer, load).catch((error) => task.fail(error)));
+      else task.afterCommit(() => this.#deliver(peer, load, () => logIdOf(peer)).catch((error) => task.fail(error)));
     }
     return unsent;
   }
@@ -103,7 +103,7 @@ export class Outbox {
     return queue.head.slice(0, count);
   }
 
-  async #deliver(peer: string, load: Row<OutgoingPiece>[]): Promise<void> {
+  async #deliver(peer: string, load: Row<OutgoingPiece>[], logIdNow: () => string | null): Promise<void> {
     const { task } = this;
     const { signal, partition, partitions } = task;
     const records = load.map(({ value }) => ({
@@ -114,7 +114,7 @@ export class Outbox {
     }));
     for (let lastReason = ""; !signal.aborted; await sleep(task.clock, retryMs, signal)) {
       try {
-        await this.couriers.carry(peer, records, partitions);
+        await this.couriers.carry(peer, { records, partitions, logId: logIdNow() });
         return task.post(() => this.#forget(peer, load));
       } catch (error) {
         const reason = messageOf(error);

@@ -170,7 +170,9 @@ export class Owners {
     else if (own.reviewedEpoch !== own.epoch) Object.assign(own, { reviewedEpoch: own.epoch, reviewFrom: "" });
     if (own.reviewFrom === null) return;
     const rows = await this.task.tables.cases.scan({ from: own.reviewFrom }, rowsPerStepMax);
-    for (const { value } of rows) this.#save(value, 0);
+    // A peer that has lost its log has lost the probes too, so whoever is awaited is asked again.
+    for (const { value: open } of rows)
+      this.#save({ ...open, asked: open.isAwaiting ? open.asked.slice(0, -1) : open.asked, isAwaiting: false }, 0);
     const last = rows[rowsPerStepMax - 1];
     own.reviewFrom = last ? keyAfter(last.key) : null;
   }

@@ -95,7 +95,7 @@ export const bridge = crawlService({
         const hasProbes = await probes.start();
         const isBriefing = await membership.greet();
         if (isBriefing) task.wakeAt(task.clock.now());
-        const unsent = await outbox.dispatch();
+        const unsent = await outbox.dispatch((peer) => membership.peer(peer).logId);
         for (const output of ["allowed", "routed", "hops"] as const)
           emitByHost(outputs[output], kept[output].splice(0), task.settingsVersion);
         task.setPending(unsent + Number(hasCases) + Number(hasProbes) + Number(isBriefing));

@@ -159,6 +159,28 @@ test("a region is added, and no domain is chosen for while the regions disagree,
   await assert.rejects(crawl.regions.us.driver.restart({ settings: { "regions.peers": null } }), /must name eu until/);
 });
 
+test("a region that has lost its log is told its domains, is asked again, and gets its links back", async (t) => {
+  const timed = [..."abcdef"].map((name) => `${name}.test/`);
+  const web = webOf({ "b.de/": ["a.com/"], "a.com/": [], ...Object.fromEntries(timed.map((page) => [page, []])) });
+  const crawl = await virtualRegions(t, web, ["eu", "us"], { settings: { ...ruled, "regions.patience": "1h" } });
+  const { eu, us } = crawl.regions;
+  await eu.seed("http://b.de/");
+  await crawl.untilIdle();
+  await us.driver.control("pause");
+  await eu.seed(...timed.map((page) => `http://${page}`));
+  await crawl.advance(2000);
+  const { undecided } = await crawl.overview("eu");
+  assert.ok(undecided > 0);
+  await us.driver.crash();
+  // The old log can still be written, and eu still has its connection to it.
+  await crawl.add("us", ["eu", "us"]);
+  await crawl.untilIdle();
+  assert.deepEqual([(await crawl.lines()).length, (await crawl.overview("us")).domains], [1 + undecided, 1]);
+  await eu.driver.control("rejudge");
+  await crawl.untilIdle();
+  assert.deepEqual(crawl.regions.us.urls(), ["http://a.com/"]);
+});
+
 test("a redirected robots.txt and a script's request are fetched by their domain's owner, and the answers return", async (t) => {
   const script = `/* ${"x".repeat(2_000_000)} */`;
   const web = webOf({

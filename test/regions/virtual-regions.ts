@@ -36,7 +36,7 @@ export async function virtualRegions(t, web, names, { connectMs = (_region, _add
       await log.append(records);
       if (links.losesAnswers-- > 0) throw new LogUnavailableError("no answer");
     }
-    return { partitions: log.partitions, append, async close() {} };
+    return { id: log.id, partitions: log.partitions, append, async close() {} };
   }
 
   async function add(name, all, own = {}) {
