@@ -19,7 +19,8 @@ const noticeWording =
 const greetingWording = /google|\bbing\b|search engine|you searched|searching for|newsletter|\bRSS\b/i;
 const noticeName = /cookie|consent|gdpr|onetrust|didomi|\bcmp\b/i;
 const extraName =
-  /(?<![a-z])(?:ads?|adverts?|advertis\w+|sponsor\w*|promo\w*|banner|newsletter|comments?|related|recommend\w*|shar(?:e|ing)|social|widget|chat|popup|modal|greet\w*)(?![a-z])/i;
+  /(?<![a-z])(?:ads?|adverts?|advertis\w+|sponsor\w*|promo\w*|banner|newsletter|comments?|related|recommend\w*|shar(?:e|ing)|social|widget|footer|chat|popup|modal|greet\w*)(?![a-z])/i;
+const extraTags = new Set(["dialog", "aside", "nav", "footer"]);
 const unendorsed = /\b(?:nofollow|sponsored|ugc)\b/;
 
 /** Many sites spare bots their advertisements and widgets, so a browser's are excused. One for the crawler alone is not. */
@@ -111,8 +112,8 @@ function placesIn(model: PageModel, isBrowser: boolean) {
   const isNamedAside = (element: Element) => {
     const name = `${model.attribute(element, "id") ?? ""} ${model.attribute(element, "class") ?? ""}`.slice(0, 500);
     if (noticeName.test(name) || element.tag === "noscript") return true;
-    const isDialog = element.tag === "dialog" || /dialog/.test(model.attribute(element, "role") ?? "");
-    return isBrowser && (isDialog || element.tag === "aside" || extraName.test(name));
+    const isDialog = /dialog/.test(model.attribute(element, "role") ?? "");
+    return isBrowser && (isDialog || extraTags.has(element.tag) || extraName.test(name));
   };
   const isLink: boolean[] = [];
   const isAside: boolean[] = [];

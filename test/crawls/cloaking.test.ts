@@ -7,7 +7,7 @@ import { statusReader } from "../../operations/status/status.js";
 import { topics } from "../../schemas/topics.js";
 import { failure } from "../../web/failures.js";
 import { added, cloakers, isBot, withAdverts } from "../support/cloaking-sites.js";
-import { article, upTo, words } from "../support/prose.js";
+import { anchors, article, upTo, words } from "../support/prose.js";
 import { virtualCrawl } from "../support/virtual-crawl.js";
 import { isRoutine, redirect } from "../support/web-server.js";
 
@@ -154,6 +154,7 @@ test("editions, experiments, greetings, widgets and walls for people are not clo
       "dynamic",
       (html) => `${html}<div id="comments"><article>${words("talk", 200)}</article></div>`,
     ),
+    footer: forBrowser("dynamic", (html) => `${html}<footer>${anchors(upTo(5).map((at) => `http://net-${at}.test/`))}`),
     sharing: forBrowser("dynamic", (html) => html + sharing.join("")),
     video: forBrowser(
       "dynamic",
