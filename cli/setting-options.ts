@@ -1,9 +1,8 @@
 import { dirname } from "node:path";
 import { type Command, Option } from "commander";
-import { renderLayer, watchLayer, withPluginsLocated } from "../operations/given-settings.js";
+import { keepingRecalledMode, renderLayer, watchLayer, withPluginsLocated } from "../operations/given-settings.js";
 import { declarations } from "../settings/declarations.js";
 import type { Layer } from "../settings/layer.js";
-import { resolveSettings } from "../settings/settings.js";
 import { environmentLayer, optionVariables, setLayer } from "../settings/text-layers.js";
 
 export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -50,9 +49,7 @@ export async function layersOf(command: Command): Promise<Layer[]> {
   const given = [file, await environmentLayer(process.env), await setLayer(set), flagLayer(command)];
   const folderOf = (layer: Layer) => (config && layer === file ? dirname(config) : ".");
   const layers = await Promise.all(given.map((layer) => withPluginsLocated(layer, folderOf(layer))));
-  // Each flag stays out if the others have given a mode.
-  const { recrawl, render: rendering } = resolveSettings(layers);
-  if (watch && recrawl.mode === "off") layers.push(watchLayer);
-  if (render && rendering.mode === "off") layers.push(renderLayer);
-  return layers;
+  if (watch) layers.push(watchLayer);
+  if (render) layers.push(renderLayer);
+  return [...keepingRecalledMode(layers, [])];
 }

@@ -4,7 +4,7 @@ import { setValuesOf } from "../../domain/steering.js";
 import { systemClock as clock, sleep } from "../../runtime/clock.js";
 import { messageOf, UsageError } from "../../runtime/errors.js";
 import { LogUnavailableError } from "../../runtime/log/log.js";
-import { allServices, inRegion, type services, servicesOf } from "../../services/topology.js";
+import { allServices, inRegion, services, servicesOf } from "../../services/topology.js";
 import { rememberedOf } from "../../settings/layer.js";
 import { resolveSettings, withOverrides } from "../../settings/settings.js";
 import type { Context } from "../context.js";
@@ -50,29 +50,22 @@ export async function runOnKafka(context: Required<Context>, request: WorkerRequ
   logger.info("stopped");
 }
 
-/** The crawl's services, which only its log can tell, with any others that are asked for. */
-function servicesNeeded(context: Required<Context>, { chosen }: WorkerRequest) {
-  return using(openKafka(context, { createTopics: true }), async (log) => {
-    const recalled = await recallSettings(log);
-    const settings = resolveSettings([recalled, ...keepingRecalledMode(context.layers, recalled)]);
-    const own = servicesOf({ settings, counts: (await statusReader(log)()).counts });
-    return allServices.filter((service) => own.includes(service) || chosen.includes(service));
-  });
-}
-
-async function serve(context: Required<Context>, request: WorkerRequest, monitoring?: Monitoring) {
+/** Only the log can tell which optional services the crawl has. If it has any, it is opened again, with their topics. */
+async function serve(context: Required<Context>, request: WorkerRequest, monitoring?: Monitoring, serving = services) {
   const { out: outDir, layers: allLayers, logger, signal } = context;
-  const serving = await servicesNeeded(context, request);
-  const chosen = request.takesOptions ? serving : request.chosen;
-  return using(openKafka(context, { createTopics: true, serving }), async (log) => {
+  const wider = await using(openKafka(context, { createTopics: true, serving }), async (log) => {
     const recalled = await recallSettings(log);
     const layers = keepingRecalledMode(allLayers, recalled);
     const settings = resolveSettings([recalled, ...layers]);
+    const status = await statusReader(log)();
+    const own = servicesOf({ settings, counts: status.counts });
+    const needed = allServices.filter((service) => own.includes(service) || request.chosen.includes(service));
+    if (needed.some((service) => !serving.includes(service))) return needed;
+    const chosen = request.takesOptions ? needed : request.chosen;
     for (const service of chosen) await service.check?.(settings);
     const runsHooks = chosen.some((service) => service.runsPlugins);
     const plugins = runsHooks ? await trustedPlugins(layers, settings, outDir) : [];
     const set = setValuesOf(await readSteering(log));
-    const status = await statusReader(log)();
     const region = regionOf({ ...context, settings }, recalled, status);
     const [before, after] = [withOverrides(resolveSettings([recalled]), set), withOverrides(settings, set)];
     if (tallyOf(status).requests > 0 && widenedKeys(before, after).length > 0) {
@@ -107,5 +100,7 @@ async function serve(context: Required<Context>, request: WorkerRequest, monitor
     const timeLimitMs = settings.limits.time ?? Number.POSITIVE_INFINITY;
     const timeIsUp = sleep(clock, timeLimitMs, signal);
     await Promise.race([timeIsUp, running.failed]).finally(() => running.stop());
+    return null;
   });
+  if (wider) await serve(context, request, monitoring, wider);
 }

@@ -24,7 +24,7 @@ import { parserPool } from "./parsers.js";
 import { ReadAhead } from "./read-ahead.js";
 import { rehearsal } from "./rehearsal.js";
 import { renderOrderFor } from "./render-orders.js";
-import type { ParseOptions } from "./result.js";
+import type { ParseOptions, ParseResult } from "./result.js";
 
 export const parser = crawlService({
   name: "parser",
@@ -60,6 +60,30 @@ export const parser = crawlService({
     const readAhead = new ReadAhead(parse, task.signal);
     const earlier = new EarlierCaptures(task, { optionsFor: optionsOf, parse });
     const read = async (records: Input<Capture>[]) => readAhead.take(await earlier.renewed(records));
+
+    function passOn(record: Input<Capture>, result: ParseResult): void {
+      const { target } = record.value;
+      const host = hostOf(target.url);
+      const order = environment.replay === "captures" ? null : renderOrderFor(record, result, task.settings);
+      const isForPeer = bridged && target.request?.region;
+      if (isForPeer) bridged.emit(host, { reply: record.value });
+      else if (order) outputs.renders.emit(host, order);
+      if (isForView(target)) {
+        const view = result.view ?? unreadView(target);
+        if (!order && !isForPeer) outputs.checks.emit(hostOf(view.target.via ?? ""), { page: null, view });
+      } else if (!order?.page) {
+        outputs.parsed.emit(host, result.packed?.parsed ?? topics.pagesParsed.codec.encode(result.parsed));
+      }
+    }
+
+    function passOnRobots(host: string, { rules, nextHop }: ParseResult): void {
+      if (bridged && rules && hostOf(rules.origin) !== host) bridged.emit(hostOf(rules.origin), { rules });
+      else if (rules) outputs.rules.emit(hostOf(rules.origin), rules);
+      if (!nextHop) return;
+      if (bridged) bridged.emit(hostOf(nextHop.url), { url: nextHop });
+      else outputs.hops.emit(hostOf(nextHop.url), { settingsVersion: task.settingsVersion, urls: [nextHop] });
+    }
+
     return {
       accepts: { fetched: (capture) => earlier.isReadyFor(capture) },
       control: () => earlier.settingsChanged(),
@@ -68,24 +92,9 @@ export const parser = crawlService({
         async fetched(records) {
           const results = await read(records).catch(stopIfUnloadable);
           for (const [index, result] of results.entries()) {
-            const { packed, rules, nextHop } = result;
             const record = records[index] as Input<Capture>;
-            const host = hostOf(record.value.target.url);
-            const order = environment.replay === "captures" ? null : renderOrderFor(record, result, task.settings);
-            const isForPeer = bridged && record.value.target.request?.region;
-            if (isForPeer) bridged.emit(host, { reply: record.value });
-            else if (order) outputs.renders.emit(host, order);
-            if (isForView(record.value.target)) {
-              const view = result.view ?? unreadView(record.value.target);
-              if (!order && !isForPeer) outputs.checks.emit(hostOf(view.target.via ?? ""), { page: null, view });
-            } else if (!order?.page)
-              outputs.parsed.emit(host, packed?.parsed ?? topics.pagesParsed.codec.encode(result.parsed));
-            if (bridged && rules && hostOf(rules.origin) !== host) bridged.emit(hostOf(rules.origin), { rules });
-            else if (rules) outputs.rules.emit(hostOf(rules.origin), rules);
-            if (bridged && nextHop) bridged.emit(hostOf(nextHop.url), { url: nextHop });
-            else if (nextHop) {
-              outputs.hops.emit(hostOf(nextHop.url), { settingsVersion: task.settingsVersion, urls: [nextHop] });
-            }
+            passOn(record, result);
+            if (result.rules || result.nextHop) passOnRobots(hostOf(record.value.target.url), result);
           }
           return results.length;
         },
