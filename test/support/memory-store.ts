@@ -1,12 +1,23 @@
 import type { Entry, KeyRange, KeyValueStore, Write } from "../../runtime/storage/key-value.js";
+import { firstIndexWhere } from "../../runtime/table.js";
 
 /** One character for each UTF-8 byte, so that strings compare as RocksDB compares keys. */
 const sortable = (key: string) => (Buffer.byteLength(key) === key.length ? key : Buffer.from(key).toString("latin1"));
+const indexIn = (keys: string[], key: string) => firstIndexWhere(keys, (other) => other >= key);
 
 /** A KeyValueStore for simulations. It uses no timers, and keeps its data when closed, so it can be opened again. */
 export class MemoryStore implements KeyValueStore {
   readonly #entries = new Map<string, Entry>();
-  readonly #order: string[] = [];
+  #sorted: string[] = [];
+  /** A log adds many keys between two scans, and putting each in its place would move all that follow. */
+  #added: string[] = [];
+
+  get #order(): string[] {
+    if (this.#added.length > 32) this.#sorted = this.#sorted.concat(this.#added).sort();
+    else for (const key of this.#added) this.#sorted.splice(indexIn(this.#sorted, key), 0, key);
+    this.#added = [];
+    return this.#sorted;
+  }
 
   /** The bytes of all keys and values. */
   get bytes(): number {
@@ -34,9 +45,9 @@ export class MemoryStore implements KeyValueStore {
     for (const { key, value } of writes) {
       const sorted = sortable(key);
       if (value === null) {
-        if (this.#entries.delete(sorted)) this.#order.splice(this.#indexOf(sorted), 1);
+        if (this.#entries.delete(sorted)) this.#order.splice(indexIn(this.#order, sorted), 1);
       } else {
-        if (!this.#entries.has(sorted)) this.#order.splice(this.#indexOf(sorted), 0, sorted);
+        if (!this.#entries.has(sorted)) this.#added.push(sorted);
         this.#entries.set(sorted, { key, value: Buffer.from(value) });
       }
     }
@@ -45,16 +56,6 @@ export class MemoryStore implements KeyValueStore {
   async close(): Promise<void> {}
 
   #span({ from, to }: KeyRange): [number, number] {
-    return [this.#indexOf(sortable(from)), this.#indexOf(sortable(to))];
-  }
-
-  #indexOf(sorted: string): number {
-    let low = 0;
-    for (let high = this.#order.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (this.#order[middle] < sorted) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return [indexIn(this.#order, sortable(from)), indexIn(this.#order, sortable(to))];
   }
 }
