@@ -41,15 +41,13 @@ function renamed(record, host: string) {
   return { ...record, key: isHashed ? record.key + host : (record.key?.replaceAll(original, host) ?? null), value };
 }
 
-/** Each has its arguments, the first of the two steps at which it runs, and a pattern for what it prints. */
+/** Each has its arguments, and a pattern for what it prints. */
 const commandsFor = (url: string, folder: string, pages: number) => ({
-  export: [["export", "--format", "jsonl", "--into", "/dev/null"], 1, `${pages.toLocaleString("en")} pages`],
-  why: [["why", url, "--json"], 1, '"state":\\s*"fetched"'],
-  audit: [["audit"], 1, "no violation"],
-  // It does most of a crawl's work again, so it gets a tenth of the pages.
+  export: [["export", "--format", "jsonl", "--into", "/dev/null"], `${pages.toLocaleString("en")} pages`],
+  why: [["why", url, "--json"], '"state":\\s*"fetched"'],
+  audit: [["audit"], "no violation"],
   replay: [
     ["replay", "pages", "--into", join(folder, `again-${pages}`)],
-    0,
     `Replayed ${pages.toLocaleString("en")} pages`,
   ],
 });
@@ -70,21 +68,20 @@ export async function readingRun(run: Run, broker?: Broker): Promise<Figures> {
   const figures: Figures = {};
   let hosts = 0;
   try {
-    for (const step of [0, 1, 2]) {
+    for (const [size, hostsMax] of Object.entries({ Small: 100, Large: 1000 })) {
       await using(open(), async (log) => {
-        for (; hosts < scaled(10, options.scale) * 10 ** step; hosts++) {
+        for (; hosts < scaled(hostsMax, options.scale); hosts++) {
           const copies = () => records.filter(({ isCopied }) => isCopied).map((one) => renamed(one, nameOf(hosts)));
           await log.append(hosts === 0 ? records : copies());
         }
       });
       const pages = hosts * work.urls.length;
-      for (const [name, [args, firstStep, expected]] of Object.entries(commandsFor(work.urls.at(-1), folder, pages))) {
-        if (step !== firstStep && step !== firstStep + 1) continue;
+      for (const [name, [args, expected]] of Object.entries(commandsFor(work.urls.at(-1), folder, pages))) {
         const logFile = join(folder, `${name}-${pages}.log`);
         const { megabytes, cpuSeconds } = await costOf(dragline([...args, "--out", out, ...where]), run, logFile);
         if (!new RegExp(expected).test(readFileSync(logFile, "utf8")))
           throw new Error(`${name} did not say ${expected}`);
-        const figure = name + (step === firstStep ? "Small" : "Large");
+        const figure = name + size;
         Object.assign(figures, { pages, [`${figure}Megabytes`]: megabytes, [`${figure}Seconds`]: cpuSeconds });
         console.error(`${name} of ${pages} pages: ${Math.round(megabytes)} MB, ${cpuSeconds.toFixed(1)} s of CPU`);
       }
