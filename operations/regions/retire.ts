@@ -19,7 +19,7 @@ import { renderer } from "../../services/renderer/service.js";
 import { services } from "../../services/topology.js";
 import type { Context } from "../context.js";
 import { inWorkingFolder } from "../export/target.js";
-import { isOnKafka, isRunning, reachCrawl, using } from "../reach.js";
+import { isOnKafka, reachCrawl, using } from "../reach.js";
 import { waitUntilSealed } from "../status/look.js";
 import { statusReader } from "../status/status.js";
 import { situationOf } from "../why/waits.js";
@@ -130,17 +130,17 @@ async function untilRead(retiring: Retiring, heir: string): Promise<void> {
 async function begin(log: LogClient, overview: RegionOverview, peers: PeerWatch) {
   const others = overview.peers.filter(({ state }) => state !== "retired");
   if (others.length === 0) throw new UsageError("No other region is left to take its domains.");
-  if (!(await isRunning(log, [bridge]))) throw new UsageError("A region must run to be retired.");
-  for (const peer of others) {
-    const { name, state } = peer;
-    const refusal = (cause: string) => new UsageError(`Nothing was retired, because of the region ${name} (${cause}).`);
-    if (state !== "linked") throw refusal(peerStateInWords(peer));
-    const { steering } = await peers.statusOf(name);
-    if (steering.retirement) throw refusal("being retired");
-    const workers = await (await peers.logOf(name)).memberCounts([bridge, frontier, fetcher].map(({ name }) => name));
-    if (!workers.every(Boolean)) throw refusal("not running");
-  }
+  const refusal = (name: string, cause: string) =>
+    new UsageError(`Nothing was retired, because of the region ${name} (${cause}).`);
+  const stray = others.find(({ state }) => state !== "linked");
+  if (stray) throw refusal(stray.name, peerStateInWords(stray));
   const heirs = others.map(({ name }) => name);
+  for (const heir of heirs) if ((await peers.statusOf(heir)).steering.retirement) throw refusal(heir, "being retired");
+  const needed = [bridge, frontier, fetcher].map(({ name }) => name);
+  for (const name of [overview.name, ...heirs]) {
+    const workers = await (name === overview.name ? log : await peers.logOf(name)).memberCounts(needed);
+    if (!workers.every(Boolean)) throw refusal(name, "not running");
+  }
   await steer(log, "retire", { names: heirs });
   return { heirs, isBequeathed: false };
 }

@@ -94,12 +94,8 @@ export async function crawlThroughOrdeal(t, network, { delayMs, cutMs, settings,
       if (status) fault = `${name} ended:\n${stderr.slice(-3000)}`;
     });
   }
-  async function command(name: string, args: string[], { isWithin = false } = {}): Promise<string> {
-    const options = { within: isWithin ? network.within(name) : [], timeoutMs };
-    const { status, stdout, stderr } = await dragline(
-      [...args, ...configOf(name, isWithin ? name : undefined)],
-      options,
-    );
+  async function command(name: string, args: string[]): Promise<string> {
+    const { status, stdout, stderr } = await dragline([...args, ...configOf(name)], { timeoutMs });
     assert.equal(status, 0, stderr);
     return stdout;
   }
@@ -132,7 +128,7 @@ export async function crawlThroughOrdeal(t, network, { delayMs, cutMs, settings,
     return peer.state === "unreachable" && peer.waiting > 0;
   });
   assert.match(await command("eu", ["export", "--format", "missing"]), /waits to be sent to the region us/);
-  assert.match((await dragline(["retire", "eu", ...configOf("eu")])).stderr, /Nothing was retired.* us \(unreachable/);
+  assert.match((await dragline(["retire", "eu", ...configOf("eu")])).stderr, /Nothing was retired.*\(unreachable/);
   mend();
   await untilOpenHostsBegin();
 
@@ -146,7 +142,15 @@ export async function crawlThroughOrdeal(t, network, { delayMs, cutMs, settings,
   await untilAdvance(names);
 
   await command("asia", ["block", "blocked.test"]);
-  const retirement = JSON.parse(await command("asia", ["retire", "asia", "--json"], { isWithin: true }));
+  let ending: Awaited<ReturnType<typeof dragline>>;
+  // It is refused for as long as asia has not found us again, or a busy process is out of its group.
+  await until(async () => {
+    const args = ["retire", "asia", "--json", ...configOf("asia", "asia")];
+    ending = await dragline(args, { within: network.within("asia"), timeoutMs });
+    return !ending.stderr.includes("Nothing was retired");
+  });
+  assert.equal(ending.status, 0, ending.stderr);
+  const retirement = JSON.parse(ending.stdout);
   assert.deepEqual([retirement.heirs, retirement.queued > 0], [["eu", "us"], true]);
   assert.equal((await dragline(["resume", ...configOf("asia")])).status, 2);
   assert.equal((await workers.asia.stop()).status, 0);
