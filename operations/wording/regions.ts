@@ -30,8 +30,9 @@ function factsOf(overview: RegionOverview | null): [label: string, text: string]
 export const regionLines = (overview: RegionOverview | null) =>
   factsOf(overview).map(([label, text]) => label.padEnd(9) + text);
 
+/** As sentences, since the dashboard runs them together. */
 export const regionRemarks = (overview: RegionOverview | null) =>
-  factsOf(overview).map(([label, text]) => `${label} ${text}`);
+  factsOf(overview).map(([label, text]) => `${label} ${text.replace(/\.$/, "")}.`);
 
 function elsewhereInWords({ name, domain, owner, waitsFor }: RegionStory): string | null {
   if (waitsFor === "owner") return `Waits for ${domain} to be given an owner among the regions.`;

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { crawlViewOf } from "../../dashboard/server/crawl-view.js";
 import { routeCandidates } from "../../domain/control.js";
 import { rememberSettings } from "../../operations/remembered-settings.js";
+import { lookReader } from "../../operations/status/look.js";
 import { storyOf } from "../../operations/why/why.js";
 import { linesOf } from "../../operations/wording/url-lines.js";
 import { topics } from "../../schemas/topics.js";
@@ -106,6 +108,8 @@ test("what waits for a cut link is shown, outlasts a crash, and arrives once", a
   const [peer] = (await crawl.overview("eu")).peers;
   assert.deepEqual([peer.state, peer.reason, peer.waiting], ["unreachable", "no route", 1]);
   assert.equal((await eu.driver.progress()).isIdle, false);
+  const { remarks } = crawlViewOf(await lookReader(eu.driver.log)(), { id: "", history: {}, recent: {} });
+  assert.match(remarks.join(" "), /for an owner\. Peer us: 1 domain, 1 URL waiting for it, .*unreachable: no route\./);
   const headline = async (url) => linesOf(await storyOf(eu.driver.log, url))[1];
   assert.equal(await headline("http://a.com/2"), "Waits to be sent to the region us.");
   assert.equal(await headline("http://a.com/"), "a.com belongs to the region us, which can tell more.");
