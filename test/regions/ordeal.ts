@@ -46,18 +46,11 @@ async function serveWeb(t, { hostCount, pageWords, address }) {
 
 const regionOf = ({ headers }) => /\/\/(\w+)\.test/.exec(headers["user-agent"])[1];
 
-/**
- * A region that loses its partition breaks off a request, pauses, and makes it again. A busy relay or server may see the
- * broken one late, so its times prove nothing. The two requests must then take two pauses from the reply before them.
- */
 function assertPauses(requests, delayMs: number): void {
   const told = requests.map((one) => `${regionOf(one)} ${one.path} ${one.arrivedAt | 0}-${one.repliedAt | 0}`);
-  let freeAt = 0;
-  for (const [index, request] of requests.entries()) {
-    assert.ok(request.arrivedAt >= freeAt, `${request.host} was hurried: ${told.slice(0, index + 2).slice(-5)}`);
-    const next = requests[index + 1];
-    const isRepeated = next?.path === request.path && regionOf(next) === regionOf(request);
-    freeAt = (isRepeated ? freeAt : request.repliedAt) + delayMs;
+  for (const [index, request] of requests.slice(1).entries()) {
+    const pauseMs = request.arrivedAt - requests[index].repliedAt;
+    assert.ok(pauseMs >= delayMs, `${request.host} was hurried: ${told.slice(0, index + 3).slice(-5)}`);
   }
 }
 
