@@ -34,6 +34,7 @@ export class CommitBudget {
   readonly #ordinary: (() => void)[] = [];
   /** The turns that were taken and that time has not yet given back. */
   #owed = 0;
+  #owedMax = 0;
   #countedAt: number;
   #wasUrgentLast = false;
   #cancelTimer: (() => void) | undefined;
@@ -87,7 +88,10 @@ export class CommitBudget {
     const holding = this.#options.holding();
     const perMs = this.#perSecond(holding) / 1000;
     const owedMax = Math.max(this.#options.commitsPerSecond * burst.seconds, holding.tasks * burst.commitsPerTask, 1);
-    this.#owed = Math.max(this.#owed - (now - this.#countedAt) * perMs, 0);
+    // Tasks that leave take their part of the debt along. Otherwise none could commit until the rest had paid it.
+    const forgiven = Math.max(this.#owedMax - owedMax, 0);
+    this.#owed = Math.max(this.#owed - forgiven - (now - this.#countedAt) * perMs, 0);
+    this.#owedMax = owedMax;
     this.#countedAt = now;
     const isAwaited = () => this.#urgent.length + this.#ordinary.length > 0;
     for (; this.#owed + 1 <= owedMax && isAwaited(); this.#owed++) this.#nextInLine()?.();

@@ -71,3 +71,17 @@ test("a task waits for more only after a step with several items, and never wher
   assert.deepEqual(waits(budgetOf(new VirtualClock(), 300)), [0, 0, 8, 40]);
   assert.deepEqual(waits(budgetOf(new VirtualClock(), Infinity)), [0, 0, 0, 0]);
 });
+
+test("a process that has spent its burst and then gives up partitions goes on committing, at its new rate", async () => {
+  const clock = new VirtualClock();
+  let holding = { tasks: 96, urgentTasks: 0, share: 1 };
+  const budget = new CommitBudget(clock, { commitsPerSecond: 100, busyCommitsPerSecond: 1, holding: () => holding });
+  for (let turn = 0; turn < 96 * 20; turn++) await budget.turn(false);
+  holding = { tasks: 48, urgentTasks: 0, share: 0.5 };
+  let served = 0;
+  for (let asked = 0; asked < 100; asked++) budget.turn(false).then(() => served++);
+  const until = clock.now() + 1010;
+  while (clock.fireNext(until));
+  await setImmediate();
+  assert.equal(served, 50);
+});
