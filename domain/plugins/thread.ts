@@ -1,11 +1,14 @@
 import { Worker } from "node:worker_threads";
 import { messageOf, UsageError } from "../../runtime/errors.js";
+import { memoryBytesMax } from "../../runtime/memory.js";
 import { type Calls, type PluginInfo, progressOf, type Reply, tooSlow } from "./protocol.js";
 
 const loadMsMax = 30_000;
-const heapMiBMax = 1024;
 /** The time limit is counted in looks, so a process that was frozen for a while blames no plug-in for it. */
 const looksMax = 10;
+
+/** A plug-in that outgrows its heap costs one call, where the container's limit would end the process at every start. */
+export const pluginHeapMiB = (bytesMax: number) => Math.min(Math.floor(bytesMax / 2 ** 20 / 2), 1024);
 
 /** The thread ended, or was ended, while it was busy with that item and that plug-in. */
 export class ThreadFault extends Error {
@@ -53,7 +56,7 @@ export class PluginThread {
     this.#progress = new Int32Array(new SharedArrayBuffer(8));
     const worker = new Worker(new URL("./worker.js", import.meta.url), {
       workerData: this.#progress,
-      resourceLimits: { maxOldGenerationSizeMb: heapMiBMax },
+      resourceLimits: { maxOldGenerationSizeMb: pluginHeapMiB(memoryBytesMax()) },
       execArgv: [],
     });
     this.#worker = worker;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { pluginHeapMiB } from "../../domain/plugins/thread.js";
 import { guardMemory } from "../../runtime/memory.js";
 import { topics } from "../../schemas/topics.js";
 import { threadLimits } from "../../services/parser/parsers.js";
@@ -18,6 +19,10 @@ test("the parser's threads and their heaps fit in the container", () => {
   assert.deepEqual(threadLimits(8, 2 * 2 ** 30), { threadsMax: 4, heapMiBMax: 362 });
   assert.deepEqual(threadLimits(8, 1e9), { threadsMax: 1, heapMiBMax: 353 });
   assert.deepEqual(threadLimits(8, 512 * 2 ** 20), { threadsMax: 1, heapMiBMax: 256 });
+});
+
+test("a plug-in's heap fills at most half of the container", () => {
+  assert.deepEqual([2 ** 30, 4 * 2 ** 30, Number.POSITIVE_INFINITY].map(pluginHeapMiB), [512, 1024, 1024]);
 });
 
 test("a large body is decoded without a copy, and one that is cut short is refused", () => {
