@@ -40,8 +40,9 @@ export async function openLettersOf(task: Task, service: string, inputs: Topics,
 }
 
 /** Returns a function that tells whether this version reads the topic's records of that fingerprint. */
-function schemaTest({ schema }: Topic<unknown>): (fingerprint: string) => boolean {
-  const codec = new AvroCodec(schema);
+function schemaTest(topic: Topic<unknown>): (fingerprint: string) => boolean {
+  // A public topic's codec may let any bytes pass, for its service to judge.
+  const codec = topic.isPublic ? new AvroCodec(topic.schema) : topic.codec;
   return (fingerprint) => {
     try {
       codec.decode(Buffer.from(`c301${fingerprint}`, "hex"));

@@ -21,7 +21,7 @@ const weightOf = ({ page }: ParsedPage) =>
 export class WaitingPages {
   readonly #task: Task;
   readonly #rows: Table<WaitingPage>;
-  /** In rising order. */
+  /** Not quite in rising order: a page in chunks comes with its last, and has the offset of its first. */
   readonly #offsets = new Set<number>();
   readonly #held: LRUCache<number, ParsedPage>;
 
@@ -66,8 +66,8 @@ export class WaitingPages {
 
   /** Call it in every step, before the commit moves the task's position. */
   keepInLog(): void {
-    const [offset] = this.#offsets;
-    this.#task.keepInputs("waiting pages", offset === undefined ? [] : [{ topic: topics.pagesParsed.name, offset }]);
+    const first = { topic: topics.pagesParsed.name, offset: Math.min(...this.#offsets) };
+    this.#task.keepInputs("waiting pages", this.#offsets.size > 0 ? [first] : []);
   }
 
   /** Moves pages from `missing` to `found`, in one pass from the first of them. */

@@ -4,6 +4,7 @@ import { partitionOf } from "../../../runtime/log/partitioner.js";
 import { undecoded } from "../../../runtime/topic.js";
 import { topics } from "../../../schemas/topics.js";
 import { dedup } from "../../../services/dedup/service.js";
+import { WaitingPages } from "../../../services/dedup/waiting-pages.js";
 import { hashOfKey } from "../../../web/url.js";
 import { drive } from "../../support/driver.js";
 import { candidate, parsedPage, seedContext, urlBatch } from "../../support/records.js";
@@ -96,6 +97,35 @@ test("a whole page on pages.fingerprinted, as the last release left it, is judge
   await driver.send(topics.pagesFingerprinted, hashOfKey("same"), copy);
   const pages = (await driver.read(topics.pagesJudged)).map(({ page }) => `${page.url} ${page.duplicateOf}`);
   assert.deepEqual(pages.sort(), ["http://a.test/ null", "http://b.test/ http://a.test/"]);
+});
+
+test("a whole page whose schema an older dedup did not know is judged after the upgrade", async (t) => {
+  // The last release made a dead letter of such a record, as this one does for an ordinary error.
+  const decode = (bytes) => {
+    throw new Error(`It has the schema ${bytes.toString("hex", 2, 10)}, which this version of Dragline does not know.`);
+  };
+  const fingerprinted = { ...topics.pagesFingerprinted, codec: { ...topics.pagesFingerprinted.codec, decode } };
+  const driver = await drive(t, [{ ...dedup, inputs: { ...dedup.inputs, fingerprinted } }]);
+  await driver.send(topics.pagesFingerprinted, "a", parsedPage(candidate("http://a.test/"), { digest: "same" }));
+  assert.equal((await driver.read(topics.deadLetters)).length, 1);
+  fingerprinted.codec = topics.pagesFingerprinted.codec;
+  await driver.restart();
+  assert.deepEqual(
+    (await driver.read(topics.pagesJudged)).map(({ page }) => page.url),
+    ["http://a.test/"],
+  );
+});
+
+test("the log keeps the earliest waiting page, also if its last chunk came after a later page", async () => {
+  let kept = [];
+  const task = { partitions: 1, keepInputs: (_, places) => (kept = places.map(({ offset }) => offset)) };
+  const waiting = await WaitingPages.open(task, { pages: () => [], put() {}, delete() {} });
+  for (const offset of [11, 10]) waiting.add({ offset, value: parsedPage(candidate("http://a.test/")) });
+  waiting.keepInLog();
+  assert.deepEqual(kept, [10]);
+  await waiting.take([10, 11]);
+  waiting.keepInLog();
+  assert.deepEqual(kept, []);
 });
 
 test("error pages, empty bodies and cut bodies are no copies", async (t) => {
