@@ -24,7 +24,6 @@ const longestFirst = [
   "deploy/upgrade.long",
   "crawls/generated.long",
   "runtime/log/kafka/own-broker.long",
-  "crawls/budgets.test",
   "e2e/manuals.test",
   "e2e/crashes.test",
   "crawls/traps.test",

@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { sampleOf } from "../support/soak.js";
 import { virtualCrawl } from "../support/virtual-crawl.js";
 import { countOn, crawlBesideFarm, openWeb, sites } from "./open-web.js";
 
-test("endless hostnames get at most 5% of 4,000 pages, on four partitions with no delay", async (t) => {
-  await crawlBesideFarm(t, { partitions: 4, delay: "0" });
-});
+const shapes = {
+  "on one partition at a delay of 1s": { partitions: 1, delay: "1s" },
+  "on four partitions with no delay": { partitions: 4, delay: "0" },
+};
+for (const [name, shape] of sampleOf(shapes, ["on one partition at a delay of 1s"])) {
+  test(`endless hostnames get at most 5% of 4,000 pages, ${name}`, (t) => crawlBesideFarm(t, shape));
+}
 
 test("a domain's share grows with the domains that link to it, and a seed's own is not held back", async (t) => {
   const web = openWeb((site) => (site === 0 ? ["poorfarm", "richfarm"] : ["richfarm"]));

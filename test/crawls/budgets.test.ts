@@ -2,11 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { article, upTo } from "../support/prose.js";
 import { virtualCrawl } from "../support/virtual-crawl.js";
-import { countOn, crawlBesideFarm } from "./open-web.js";
-
-test("endless hostnames get at most 5% of 4,000 pages, on one partition at a delay of 1s", async (t) => {
-  await crawlBesideFarm(t, { partitions: 1, delay: "1s" });
-});
+import { countOn } from "./open-web.js";
 
 test("what is over budget is fetched later, also when all state is lost on the way", async (t) => {
   const hosts = upTo(90).map((index) => `http://h${index}.many.test/`);

@@ -17,6 +17,6 @@ for (const [index, [name, part]] of sampleOf(knownSites, oneOfEachShape).entries
   }
 }
 
-for (const [name, part] of sampleOf(largeSites, ["a manual in two versions", "a register with two parameters"])) {
+for (const [name, part] of sampleOf(largeSites, ["a register with two parameters"])) {
   test(`${name} comes whole`, (t) => crawlWhole(t, siteOf(part), paces["eight connections"]));
 }

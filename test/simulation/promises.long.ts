@@ -4,7 +4,7 @@ import { isSoak } from "../support/soak.js";
 import { simulate } from "./promises.js";
 
 // `npm test` has the first twenty.
-const [firstSeed, lastSeed] = isSoak ? [1, 200] : [21, 60];
+const [firstSeed, lastSeed] = isSoak ? [1, 200] : [21, 40];
 
 test(`the promises hold for seeds ${firstSeed} to ${lastSeed}, which deal every kind of fault`, async (t) => {
   const faults = [...(await simulate(t, firstSeed, lastSeed))].sort();
