@@ -149,7 +149,9 @@ export class Browser {
   async #catchUp(list: LackList | undefined): Promise<void> {
     const index = await this.#opened();
     this.#readCount = 0;
-    await this.watch.read(({ log }) => index.catchUp(log, list));
+    const read = () => this.watch.read(({ log }) => index.catchUp(log, list));
+    // A crawl that starts or ends breaks off the reading, and a fresh look opens the log as it is now.
+    await read().catch(() => this.watch.lastView().then(read));
   }
 
   #opened(): Promise<CrawlIndex> {
