@@ -52,6 +52,14 @@ class IdleConnections {
   }
 }
 
+/**
+ * After an orderly close the kernel would go on sending an unanswered request, which could then arrive during a pause.
+ * The layers above are closed later, since Node crashes if TLS is torn down in the midst of a read.
+ */
+function reset(connection: Connection): void {
+  connection.line.tcp.once("close", () => connection.close()).resetAndDestroy();
+}
+
 /** An idle TLS connection holds about 100 KB. */
 const idleConnectionsMin = 1024;
 
@@ -87,7 +95,7 @@ export class HttpClient implements WebClient {
     if (request.isForBrowser && this.#disguised) return this.#disguised.fetch(request);
     if (request.signal.aborted) return { kind: "void", cause: "aborted" };
     const dueAt = this.#clock.now() + request.timeoutMs;
-    const isFit = ({ address }: Connection) =>
+    const isFit = ({ line: { address } }: Connection) =>
       request.mayReuseConnection && (address === null || request.addresses.includes(address));
     const kept = this.#idle.take(originOf(request.url), isFit);
     this.#busyCount++;
@@ -99,6 +107,7 @@ export class HttpClient implements WebClient {
       const { result, isReusable } = await transfer.run(this.#clock, dueAt - this.#clock.now());
       const wantsOther = this.#protocols.learn(connection, result);
       if (isReusable && connection.isOpen && !wantsOther) this.#idle.add(connection);
+      else if (result.kind !== "response" && connection.isOpen) reset(connection);
       else connection.close();
       if (result.kind === "response") this.#forwarderFor(request.url)?.judge(result.exchange.status);
       // The lane asks again after the host's pause, and then insists on a new connection, so this happens once.
@@ -140,12 +149,12 @@ export class HttpClient implements WebClient {
       request.signal.removeEventListener("abort", abort);
     });
     if (dialed.kind === "connected") {
-      const { address, socket } = dialed;
+      const { line } = dialed;
       const onClose = () => this.#idle.remove(connection);
       const connection: Connection =
-        agreedOn(url, socket) === "h2"
-          ? new (await import("./http2-connection.js")).Http2Connection(url, address, socket, onClose)
-          : new Http1Connection(url, address, socket, onClose, this.#forwarderFor(request.url));
+        agreedOn(url, line.socket) === "h2"
+          ? new (await import("./http2-connection.js")).Http2Connection(url, line, onClose)
+          : new Http1Connection(url, line, onClose, this.#forwarderFor(request.url));
       return connection;
     }
     if (dialed.kind === "other-offer") return { kind: "void", cause: "stale-connection" };

@@ -23,11 +23,19 @@ export interface Receiver {
   onEnd(isComplete: boolean): void;
 }
 
+/** An open way to a host. */
+export interface Line {
+  socket: Socket;
+  /** What lies beneath any TLS. */
+  tcp: Socket;
+  /** Null through a proxy. */
+  address: string | null;
+}
+
 /** One socket, which carries one request at a time. */
 export interface Connection {
   readonly origin: string;
-  /** Null through a proxy. */
-  readonly address: string | null;
+  readonly line: Line;
   readonly agreed: Agreed;
   readonly isOpen: boolean;
   send(request: WebRequest, receiver: Receiver): void;
@@ -41,17 +49,16 @@ export interface Connection {
 /** It has an undici client of its own, which can therefore never connect anywhere by itself. */
 export class Http1Connection implements Connection {
   readonly origin: string;
-  readonly address: string | null;
+  readonly line: Line;
   readonly agreed: Agreed;
-  readonly #socket: Socket;
   readonly #tidy: TidySocket;
   readonly #client: Client;
 
-  constructor(url: URL, address: string | null, socket: Socket, onClose: () => void, forwarder?: ProxyServer) {
+  constructor(url: URL, line: Line, onClose: () => void, forwarder?: ProxyServer) {
+    const { socket } = line;
     this.origin = url.origin;
-    this.address = address;
+    this.line = line;
     this.agreed = agreedOn(url, socket);
-    this.#socket = socket;
     this.#tidy = new TidySocket(socket, forwarder && ((head) => forwarder.forwarded(head, url.origin))).once(
       "close",
       onClose,
@@ -76,7 +83,7 @@ export class Http1Connection implements Connection {
   }
 
   send({ url, headers, body }: WebRequest, receiver: Receiver): void {
-    this.#socket.ref();
+    this.line.socket.ref();
     this.#tidy.record(receiver.transcript);
     const fields = ["host", authorityOf(url)];
     for (const { name, value } of headers) fields.push(name, value);
@@ -96,16 +103,16 @@ export class Http1Connection implements Connection {
 
   /** It is the socket that pauses: undici has crashed when a server closed while its parser was paused. */
   pause(): void {
-    this.#socket.pause();
+    this.line.socket.pause();
   }
 
   resume(): void {
-    this.#socket.resume();
+    this.line.socket.resume();
   }
 
   idle(): void {
     this.#tidy.record(undefined);
-    this.#socket.resume().unref();
+    this.line.socket.resume().unref();
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { constants, X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { connect, isIP, type Socket } from "node:net";
+import { connect, isIP } from "node:net";
 import { checkServerIdentity, connect as connectTls, createSecureContext, type SecureContext } from "node:tls";
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../../../runtime/clock.js";
@@ -10,6 +10,7 @@ import type { Failure } from "../../../schemas/urls.js";
 import { portOf, withoutBrackets } from "../../../web/addresses.js";
 import { failure } from "../../../web/failures.js";
 import type { WebRequest, WebResult } from "../web-client.js";
+import type { Line } from "./connection.js";
 import type { Protocols } from "./protocols.js";
 import type { ProxyServer } from "./proxy.js";
 import { certificateFailure, connectFailure, handshakeFailure } from "./socket-failures.js";
@@ -19,7 +20,7 @@ import { sessionKeyOf, TlsSessions } from "./tls-sessions.js";
 const connectMsMax = 10_000;
 
 type Dialed =
-  | { kind: "connected"; socket: Socket; address: string | null }
+  | { kind: "connected"; line: Line }
   /** The handshake was refused for its offer: of protocols, which is now wider, or of a session, which is now forgotten. */
   | { kind: "other-offer" }
   | Exclude<WebResult, { kind: "response" }>;
@@ -65,40 +66,34 @@ export class Dialer {
         continue;
       }
       this.#failedPlaces.delete(place);
-      if (url.protocol !== "https:") return { kind: "connected", socket, address };
-      return this.#secure(socket, address, url, request, signal);
+      return this.#secure({ socket, tcp: socket, address }, url, request, signal);
     }
     return { kind: "failure", failure: firstFailure ?? failure("connect-failed", `${url.hostname} has no address`) };
   }
 
   /** The proxy looks the name up itself, so the address is unknown. */
   async dialThrough(proxy: ProxyServer, url: URL, request: WebRequest, signal: AbortSignal): Promise<Dialed> {
-    let socket: Socket;
+    let line: Line;
     try {
-      socket = await proxy.open(url, signal);
+      line = await proxy.open(url, signal);
     } catch (error) {
       if (error instanceof OperatorError) throw error;
       if (signal.aborted) return { kind: "void", cause: "aborted" };
       if (isOutOfFiles(error)) return { kind: "void", cause: "out-of-files" };
       return { kind: "failure", failure: failure("proxy-failed", proxy.describe(error)) };
     }
-    if (url.protocol !== "https:") return { kind: "connected", socket, address: null };
-    return this.#secure(socket, null, url, request, signal);
+    return this.#secure(line, url, request, signal);
   }
 
-  async #secure(
-    plain: Socket,
-    address: string | null,
-    url: URL,
-    request: WebRequest,
-    signal: AbortSignal,
-  ): Promise<Dialed> {
+  /** Adds TLS, if the URL asks for it. */
+  async #secure(line: Line, url: URL, request: WebRequest, signal: AbortSignal): Promise<Dialed> {
+    if (url.protocol !== "https:") return { kind: "connected", line };
     const host = withoutBrackets(url.hostname).replace(/\.$/, "");
     const offer = this.#protocols.offerTo(url.origin);
     const sessionKey = sessionKeyOf(url.origin, request.acceptsAnyCertificate);
     const session = this.#sessions.get(sessionKey);
     const socket = connectTls({
-      socket: plain,
+      socket: line.socket,
       host,
       servername: isIP(host) ? undefined : host,
       secureContext: this.#secureContext(),
@@ -116,7 +111,7 @@ export class Dialer {
       await once(socket, "secureConnect", { signal });
       if (socket.authorized || request.acceptsAnyCertificate) {
         this.#sessions.collect(sessionKey, socket, session);
-        return { kind: "connected", socket, address };
+        return { kind: "connected", line: { ...line, socket } };
       }
       fault = certificateFailure(host, String(socket.authorizationError));
     } catch (error) {

@@ -1,10 +1,9 @@
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from "node:http2";
-import type { Socket } from "node:net";
 import { codeOf, messageOf } from "../../../runtime/errors.js";
 import type { Header } from "../../../schemas/fetches.js";
 import { authorityOf, requestTargetOf } from "../../../web/url.js";
 import type { WebRequest } from "../web-client.js";
-import { type Connection, idleMsMax, type Receiver } from "./connection.js";
+import { type Connection, idleMsMax, type Line, type Receiver } from "./connection.js";
 import { BadResponse, headBytesMax, headersMax, type ResponseHead } from "./response-head.js";
 
 /** The default of 64 KiB would make a far host slow. */
@@ -34,18 +33,16 @@ function fieldsOf(headers: readonly Header[]): Record<string, string> {
 /** A session on a socket that is already open. It has one stream at a time, so that pauses and limits hold as they are. */
 export class Http2Connection implements Connection {
   readonly origin: string;
-  readonly address: string | null;
+  readonly line: Line;
   readonly agreed = "h2";
-  readonly #socket: Socket;
   readonly #session: ClientHttp2Session;
   #stream: ClientHttp2Stream | undefined;
 
-  constructor(url: URL, address: string | null, socket: Socket, onClose: () => void) {
+  constructor(url: URL, line: Line, onClose: () => void) {
     this.origin = url.origin;
-    this.address = address;
-    this.#socket = socket;
+    this.line = line;
     this.#session = connect(url.origin, {
-      createConnection: () => socket,
+      createConnection: () => line.socket,
       maxHeaderListPairs: headersMax,
       settings: { enablePush: false, initialWindowSize: windowBytes, maxHeaderListSize: headBytesMax },
     });
@@ -101,6 +98,6 @@ export class Http2Connection implements Connection {
 
   close(): void {
     this.#session.destroy();
-    this.#socket.destroy();
+    this.line.socket.destroy();
   }
 }

@@ -5,6 +5,7 @@ import type { Knock } from "../../../domain/network.js";
 import { codeOf, messageOf, OperatorError } from "../../../runtime/errors.js";
 import { portOf, withoutBrackets } from "../../../web/addresses.js";
 import { basicAuthOf, loginOf } from "../../../web/secrets.js";
+import type { Line } from "./connection.js";
 import { HeadReader } from "./response-head.js";
 
 class TunnelRefused extends Error {
@@ -34,20 +35,21 @@ export class ProxyServer {
   }
 
   /** A socket to the proxy, which for an HTTPS URL has become a tunnel to its host. */
-  async open(target: URL, signal: AbortSignal, isTunnel = target.protocol === "https:"): Promise<Socket> {
+  async open(target: URL, signal: AbortSignal, isTunnel = target.protocol === "https:"): Promise<Line> {
     const place = { host: withoutBrackets(this.#url.hostname), port: portOf(this.#url) };
     const isSecure = this.#url.protocol === "https:";
     const servername = isIP(place.host) ? undefined : place.host;
+    const tcp = connect({ ...place, noDelay: true });
     const socket = isSecure
-      ? connectTls({ ...place, servername, secureContext: this.#secureContext() })
-      : connect(place);
-    socket.setNoDelay().on("error", () => {});
+      ? connectTls({ socket: tcp, host: place.host, servername, secureContext: this.#secureContext() })
+      : tcp;
+    socket.on("error", () => {});
     const abort = () => socket.destroy();
     signal.addEventListener("abort", abort);
     try {
       await once(socket, isSecure ? "secureConnect" : "connect", { signal });
       if (isTunnel) await this.#tunnel(socket, `${target.hostname}:${portOf(target)}`);
-      return socket;
+      return { socket, tcp, address: null };
     } catch (error) {
       socket.destroy();
       throw error;
@@ -59,7 +61,7 @@ export class ProxyServer {
   /** Asks for a tunnel, since a proxy that hangs still takes connections. Many refuse one to port 80, which is an answer. */
   async knock(target: URL, signal: AbortSignal): Promise<Knock> {
     try {
-      (await this.open(target, signal, true)).destroy();
+      (await this.open(target, signal, true)).socket.destroy();
       return "answered";
     } catch (error) {
       if (error instanceof TunnelRefused) return error.status < 500 ? "answered" : "silent";

@@ -123,7 +123,7 @@ export class Transfer implements Receiver {
     const { httpVersion, status, reason } = head;
     const headers = withTransferCodings(head.headers);
     const truncated = cut ?? (isPartial(head, this.#bodyBytes) ? "unspecified" : null);
-    const ip = this.#connection.address;
+    const ip = this.#connection.line.address;
     return { kind: "response", exchange: { ip, requestHead, httpVersion, status, reason, headers, body, truncated } };
   }
 
