@@ -43,4 +43,14 @@ test("through a proxy", needs({ programs: ["openssl"] }), async (t) => {
     assert.match((await clientOf(proxy.url())(`https://a.test:${port}/`)).failure.message, /the proxy .* 502/);
     assert.equal((await clientOf(`127.0.0.1:${port}`)(plain.url)).failure.code, "proxy-failed");
   });
+
+  await t.test("an HTTPS proxy that is absent, untrusted or silent fails the request", async (t) => {
+    const absent = await clientOf(`https://127.0.0.1:${(await freePorts(1))[0]}`)(plain.url);
+    assert.match(absent.failure.message, /the proxy .* ECONNREFUSED/);
+    const untrusted = await openClient(t, { "fetch.proxy": `https://127.0.0.1:${secure.port}` })(plain.url);
+    assert.match(untrusted.failure.message, /the proxy .*(CERT|VERIFY)/);
+    const silent = await serveRaw(t, () => {});
+    const { failure } = await clientOf(`https://127.0.0.1:${silent.port}`)(plain.url, { timeoutMs: 100 });
+    assert.equal(failure.code, "timeout");
+  });
 });
