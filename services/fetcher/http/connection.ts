@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import type { Client } from "undici";
 import { authorityOf, requestTargetOf } from "../../../web/url.js";
 import type { WebRequest } from "../web-client.js";
+import type { Line } from "./line.js";
 import { type Agreed, agreedOn } from "./protocols.js";
 import type { ProxyServer } from "./proxy.js";
 import { TidySocket, type Transcript } from "./tidy-socket.js";
@@ -21,15 +22,6 @@ export interface Receiver {
   mayWrite(): boolean;
   onBody(bytes: Buffer): void;
   onEnd(isComplete: boolean): void;
-}
-
-/** An open way to a host. */
-export interface Line {
-  socket: Socket;
-  /** What lies beneath any TLS. */
-  tcp: Socket;
-  /** Null through a proxy. */
-  address: string | null;
 }
 
 /** One socket, which carries one request at a time. */

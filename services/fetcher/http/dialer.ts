@@ -10,7 +10,7 @@ import type { Failure } from "../../../schemas/urls.js";
 import { portOf, withoutBrackets } from "../../../web/addresses.js";
 import { failure } from "../../../web/failures.js";
 import type { WebRequest, WebResult } from "../web-client.js";
-import type { Line } from "./connection.js";
+import type { Line } from "./line.js";
 import type { Protocols } from "./protocols.js";
 import type { ProxyServer } from "./proxy.js";
 import { certificateFailure, connectFailure, handshakeFailure } from "./socket-failures.js";

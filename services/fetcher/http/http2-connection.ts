@@ -3,7 +3,8 @@ import { codeOf, messageOf } from "../../../runtime/errors.js";
 import type { Header } from "../../../schemas/fetches.js";
 import { authorityOf, requestTargetOf } from "../../../web/url.js";
 import type { WebRequest } from "../web-client.js";
-import { type Connection, idleMsMax, type Line, type Receiver } from "./connection.js";
+import { type Connection, idleMsMax, type Receiver } from "./connection.js";
+import type { Line } from "./line.js";
 import { BadResponse, headBytesMax, headersMax, type ResponseHead } from "./response-head.js";
 
 /** The default of 64 KiB would make a far host slow. */

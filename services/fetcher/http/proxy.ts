@@ -5,7 +5,7 @@ import type { Knock } from "../../../domain/network.js";
 import { codeOf, messageOf, OperatorError } from "../../../runtime/errors.js";
 import { portOf, withoutBrackets } from "../../../web/addresses.js";
 import { basicAuthOf, loginOf } from "../../../web/secrets.js";
-import type { Line } from "./connection.js";
+import type { Line } from "./line.js";
 import { HeadReader } from "./response-head.js";
 
 class TunnelRefused extends Error {
